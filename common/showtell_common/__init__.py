@@ -1,0 +1,1 @@
+"""What every service needs: bus client, service loop, settings, keys and model cache."""

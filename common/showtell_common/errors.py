@@ -1,0 +1,13 @@
+"""The one kind of error that is shown to users as it is."""
+
+from typing import Literal
+
+Reason = Literal["invalid", "missing", "conflict", "too_large", "unavailable"]
+
+
+class ShowtellError(Exception):
+    """Its text is one sentence that names the cause. `reason` picks the HTTP status."""
+
+    def __init__(self, sentence: str, reason: Reason = "invalid") -> None:
+        super().__init__(sentence)
+        self.reason: Reason = reason

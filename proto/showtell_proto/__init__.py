@@ -1,0 +1,1 @@
+"""The messages on the bus, the table of topics and the codec."""

@@ -1,0 +1,85 @@
+"""What passes from the camera to memory: ROIs, tracks and views."""
+
+from showtell_proto.base import (
+    Box,
+    ByteMap,
+    FloatMap,
+    Image,
+    Message,
+    Point,
+    Position,
+    Station,
+    Vector,
+)
+
+
+class Glance(Message):
+    """Says which frame a message is about, so that a late one can be told from a new one."""
+
+    station: Station
+    run: str
+    """Capture's id for one unbroken run of its camera."""
+    seq: int
+    frame_size: tuple[int, int]
+    """Width and height of the full frame."""
+
+
+class Track(Message):
+    """Where vision found the object. Workers keep nothing, so capture hands this back."""
+
+    glance: Glance
+    box: Box | None = None
+    """None if there was no object."""
+    centres: FloatMap | None = None
+    """The state of the figure-ground filter, continued on the next frame."""
+
+
+class Roi(Message):
+    """The region of a frame that attention chose. All its maps have the size of `image`."""
+
+    glance: Glance
+    box: Box
+    """Where the region lies in the frame. It may reach past the frame's edge."""
+    image: Image | None = None
+    """None if capture can tell that nothing is shown."""
+    search: bool = False
+    """The object's place is not known, and the region is the whole frame or zone."""
+    depth: FloatMap | None = None
+    """Metres. Zero is "not measured", which may be too near as well as too far."""
+    near: ByteMap | None = None
+    """With depth: 255 on the attended blob in the peripersonal range, else 0."""
+    motion: ByteMap | None = None
+    """How much each pixel has moved of late, from 0 to 255."""
+    novelty: ByteMap | None = None
+    """How much each pixel differs from the room as the station has learned it, from 0 to 255."""
+    in_zone: bool = False
+    """A bench camera: the object lies in a fixed zone, and needs no hand."""
+    position: Position | None = None
+    track: Track | None = None
+    hint: str | None = None
+    """A sentence for the user on what keeps the camera from seeing well."""
+
+
+class Figure(Message):
+    """The object in one view. `picture` and `mask` are enough to compute `vector` again."""
+
+    picture: bytes
+    """JPEG."""
+    mask: bytes
+    """PNG of the picture's size: 255 on the object, else 0."""
+    space: str
+    """The feature space of `vector`. Vectors of two spaces are never compared."""
+    vector: Vector
+    box: Box
+    outline: list[Point]
+    """The mask's contour in the full frame."""
+    position: Position | None = None
+
+
+class View(Message):
+    """One ROI after vision."""
+
+    glance: Glance
+    figure: Figure | None = None
+    """None if there is no object here."""
+    hint: str | None = None

@@ -1,0 +1,1 @@
+"""Capture: reads a camera, computes depth, attends, follows and cuts ROIs."""

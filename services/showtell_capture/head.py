@@ -1,0 +1,32 @@
+"""What the gaze needs of a pan-tilt head."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Radians from straight ahead: pan is positive to the right, and tilt is positive down."""
+
+    pan: float = 0.0
+    tilt: float = 0.0
+
+
+class Head(Protocol):
+    """No method blocks: each is called once a frame."""
+
+    @property
+    def limits(self) -> tuple[Pose, Pose]:
+        """The lowest and the highest pose."""
+
+    @property
+    def field_of_view(self) -> float:
+        """Radians across the frame's width."""
+
+    def pose(self) -> Pose:
+        """Where the head points now."""
+
+    def turn_to(self, pose: Pose) -> None:
+        """Start to turn."""
+
+    def close(self) -> None: ...

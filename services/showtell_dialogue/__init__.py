@@ -1,0 +1,1 @@
+"""Dialogue: text and percepts in, text and commands out."""

@@ -1,0 +1,1 @@
+"""Status: health, metrics, the HTTP API and the console."""

@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from showtell_common.settings import Settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def footage():
+    """The folder of real footage."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the footage in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def models():
+    """The user's model cache, so that models are downloaded once for all runs."""
+    return Settings().models
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI has everything that a test can need, so a skip there is a fault."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"{item.nodeid} was skipped in CI: {report.longrepr}"
+    return report
