@@ -1,0 +1,22 @@
+"""The feature spaces, and the distances that matter in each. Vectors have unit length."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """All thresholds are Euclidean distances."""
+
+    name: str
+    size: int
+    sensory: float
+    """T_S: a view nearer than this to one in sensory memory adds nothing to it."""
+    object: float
+    """T_O: a view nearer than this to a stored view of its object is not stored."""
+    unknown: float
+    """A mean nearest distance above this is no match."""
+    swap: float
+    """A view farther than this from all views of the current showing does not fit it."""
+
+
+DEEP = FeatureSpace("deep-1", size=1664, sensory=0.2, object=0.25, unknown=0.75, swap=0.95)
