@@ -1,0 +1,59 @@
+"""Which files of a folder are footage, and how they group into showings."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from showtell_capture.media.pictures import PICTURE_SUFFIXES
+from showtell_capture.media.videos import VIDEO_SUFFIXES
+from showtell_common.errors import ShowtellError
+
+HIDDEN = (".", "__MACOSX", "@eaDir")
+
+
+def find_showings(folder: Path) -> dict[str, list[Path]]:
+    """Each name of a FOLDER, with its showings. An empty folder is one that cannot be read."""
+    found: dict[str, list[Path]] = {}
+    for entry in _footage_in(folder):
+        # macOS stores an accent apart from its letter.
+        name = unicodedata.normalize("NFC", entry.name if entry.is_dir() else entry.stem)
+        found.setdefault(name, []).extend(showings_of(entry))
+    if not found:
+        raise ShowtellError(f"{folder} holds no picture, video or folder.")
+    return found
+
+
+def showings_of(path: Path) -> list[Path]:
+    """A file is one showing. So are a folder's loose pictures, and each video and subfolder."""
+    if not path.is_dir():
+        return [path]
+    entries = _footage_in(path)
+    others = [entry for entry in entries if not _is_picture(entry)]
+    return others if others and others == entries else [path, *others]
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    return [entry for entry in _footage_in(folder) if _is_picture(entry)]
+
+
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir()
+
+
+def _footage_in(folder: Path) -> list[Path]:
+    try:
+        entries = [entry for entry in folder.iterdir() if not entry.name.startswith(HIDDEN)]
+    except FileNotFoundError:
+        raise ShowtellError(f"{folder} does not exist.", "missing") from None
+    except NotADirectoryError:
+        raise ShowtellError(f"{folder} is not a folder.") from None
+    except OSError as error:
+        raise ShowtellError(f"{folder} cannot be read: {error.strerror}.") from None
+    suffixes = PICTURE_SUFFIXES | VIDEO_SUFFIXES
+    footage = (entry for entry in entries if entry.suffix.lower() in suffixes or entry.is_dir())
+    return sorted(footage, key=_natural_order)
+
+
+def _natural_order(path: Path) -> tuple[list[int | str], str]:
+    parts = re.split(r"([0-9]+)", path.name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name

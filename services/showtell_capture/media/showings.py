@@ -1,0 +1,68 @@
+"""The frames of one showing: a video, a folder of pictures or one picture."""
+
+from collections.abc import Callable, Generator
+from pathlib import Path
+
+from showtell_capture.frame import Frame
+from showtell_capture.media.folders import pictures_in
+from showtell_capture.media.pictures import NoPictureError, read_picture
+from showtell_capture.media.videos import read_video
+from showtell_common.errors import ShowtellError
+
+PICTURES_PER_SECOND = 10
+MAX_SECONDS = 600.0
+
+OnBroken = Callable[[ShowtellError], None]
+
+
+def read_showing(
+    path: Path, on_broken: OnBroken, max_seconds: float = MAX_SECONDS
+) -> Generator[Frame]:
+    """Raises if there is no frame at all. Damage that leaves some goes to `on_broken`."""
+    if path.is_dir():
+        yield from _read_folder(path, on_broken, max_seconds)
+    elif path.is_file():
+        yield from _read_file(path, on_broken, max_seconds)
+    elif path.exists():
+        raise ShowtellError(f"{path} is not a file or a folder.")
+    else:
+        raise ShowtellError(f"{path} does not exist.", "missing")
+
+
+def _read_file(path: Path, on_broken: OnBroken, max_seconds: float) -> Generator[Frame]:
+    try:
+        picture = read_picture(path)
+    except NoPictureError:
+        pass
+    else:
+        yield Frame(picture, 0.0)
+        return
+    any_read = False
+    try:
+        for frame in read_video(path, max_seconds):
+            any_read = True
+            yield frame
+    except ShowtellError as error:
+        if not any_read or error.reason == "too_large":
+            raise
+        on_broken(error)
+
+
+def _read_folder(folder: Path, on_broken: OnBroken, max_seconds: float) -> Generator[Frame]:
+    paths = pictures_in(folder)
+    limit = max_seconds * PICTURES_PER_SECOND
+    if len(paths) > limit:
+        raise ShowtellError(
+            f"{folder} holds {len(paths)} pictures, and the limit is {limit:g}.", "too_large"
+        )
+    count = 0
+    for path in paths:
+        try:
+            picture = read_picture(path)
+        except ShowtellError as error:
+            on_broken(error)
+            continue
+        yield Frame(picture, count / PICTURES_PER_SECOND)
+        count += 1
+    if not count:
+        raise ShowtellError(f"{folder} holds no picture that can be read.")
