@@ -1,8 +1,6 @@
 """The one kind of error that is shown to users as it is."""
 
-from typing import Literal
-
-Reason = Literal["invalid", "missing", "conflict", "too_large", "unavailable"]
+from showtell_proto.commands import Reason
 
 
 class ShowtellError(Exception):

@@ -1,41 +1,39 @@
-"""Every setting. A flag beats a variable, which beats the TOML file."""
+"""Every setting. `configuration` says where their values come from."""
 
-import os
-import tomllib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from platformdirs import user_cache_path, user_config_path, user_data_path
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
-from pydantic_settings import (
-    BaseSettings,
-    EnvSettingsSource,
-    InitSettingsSource,
-    PydanticBaseSettingsSource,
-    SettingsConfigDict,
-    SettingsError,
-)
+from platformdirs import user_cache_path, user_data_path
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from showtell_common.errors import ShowtellError
+from showtell_common.address import Port
 from showtell_proto.base import Station
 
-PREFIX = "SHOWTELL_"
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _hub_address(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    if not host or "/" in host or not port.isdecimal() or not 0 < int(port) <= 65536 - len(Port):
+        raise ValueError("it must be a host and a port, such as 192.168.1.5:7700")
+    return address
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class StationSettings(Section):
-    name: Station = "main"
+class Equipment(Section):
+    """What a station has."""
+
     camera: str = "browser"
     right_camera: str | None = None
     """The second device of a two-device stereo pair."""
     calibration: Location | None = None
     loop: bool = False
+    rate: float = Field(15.0, gt=0, le=240)
+    """The most frames a second that capture looks at."""
     near: float = Field(0.15, ge=0)
     far: float = Field(0.9, gt=0)
     """`near` to `far` is the peripersonal range, in metres."""
@@ -55,17 +53,55 @@ class StationSettings(Section):
         return self
 
 
+class StationSettings(Equipment):
+    name: Station = "main"
+
+
 class VisionSettings(Section):
     threads: int = Field(1, ge=1, le=256)
     provider: str = "CPUExecutionProvider"
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True, extra="forbid"
-    )
+class Settings(Equipment):
+    """The equipment at this level is that of the one station, unless `stations` lists some."""
 
+    station: Station | None = None
+    """The name of that one station, or which of `stations` to run."""
+    stations: list[StationSettings] = []
     data: Location = user_data_path("showtell", appauthor=False)
     models: Location = user_cache_path("showtell", appauthor=False) / "models"
-    station: StationSettings = StationSettings()
+    keys: Location | None = None
+    token: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
+    hub: Annotated[str, AfterValidator(_hub_address)] = "127.0.0.1:7700"
+    host: str = "127.0.0.1"
+    """The interface that the hub and the console listen on."""
+    port: int = Field(8000, ge=1, le=65535)
+    allowed_hosts: list[str] = []
+    """Further names by which the console may be called."""
+    workers: int = Field(1, ge=1, le=64)
+    browser: bool = True
     vision: VisionSettings = VisionSettings()
+
+    @model_validator(mode="after")
+    def _stations_differ(self) -> Self:
+        names = [station.name for station in self.stations]
+        if len(set(names)) < len(names):
+            raise ValueError("two stations have the same name")
+        if names and self.station and self.station not in names:
+            raise ValueError(f"station must be one of {', '.join(names)}")
+        return self
+
+    @property
+    def key_folder(self) -> Path:
+        return self.keys or self.data / "keys"
+
+    @property
+    def chosen_stations(self) -> list[StationSettings]:
+        """Equipment given at this level is the default of each listed station."""
+        shared = self.model_dump(include=set(Equipment.model_fields))
+        listed = self.stations or [StationSettings(name=self.station or "main")]
+        return [
+            StationSettings(**shared | station.model_dump(exclude_unset=True))
+            for station in listed
+            if self.station in (None, station.name)
+        ]

@@ -1,0 +1,115 @@
+"""Commands to memory, for changes and for queries, and their answer."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from showtell_proto.base import Message, Station
+from showtell_proto.knowledge import Change, KnownObject, Lesson, Verdict
+from showtell_proto.requests import Id, Reply, Request
+from showtell_proto.sight import Figure
+
+MAX_FIGURES = 600
+RowId = Annotated[int, Field(ge=0, lt=2**63)]
+Reason = Literal["invalid", "missing", "conflict", "too_large", "unavailable"]
+
+
+class Teach(Message):
+    kind: Literal["teach"] = "teach"
+    station: Station
+    showing: Id | None
+    """None if nothing was shown when the teacher began."""
+    name: str
+
+
+class Confirm(Message):
+    kind: Literal["confirm"] = "confirm"
+    station: Station
+    showing: Id
+    object: RowId
+
+
+class Footage(Message):
+    """One showing from files."""
+
+    frames: int = Field(ge=0)
+    """How many frames `figures` were found in, the empty ones included."""
+    figures: list[Figure] = Field(max_length=MAX_FIGURES)
+
+
+class TeachFootage(Message):
+    kind: Literal["teach_footage"] = "teach_footage"
+    name: str
+    footage: Footage
+
+
+class Recognize(Message):
+    kind: Literal["recognize"] = "recognize"
+    footage: Footage
+
+
+class Rename(Message):
+    """Onto the name of another object, this merges the two."""
+
+    kind: Literal["rename"] = "rename"
+    object: RowId
+    name: str
+
+
+class Forget(Message):
+    kind: Literal["forget"] = "forget"
+    object: RowId
+
+
+class Undo(Message):
+    kind: Literal["undo"] = "undo"
+    lesson: RowId
+
+
+class UndoLast(Message):
+    kind: Literal["undo_last"] = "undo_last"
+    station: Station
+
+
+class ListObjects(Message):
+    kind: Literal["list_objects"] = "list_objects"
+
+
+class ListLessons(Message):
+    kind: Literal["list_lessons"] = "list_lessons"
+
+
+class ReadLog(Message):
+    kind: Literal["read_log"] = "read_log"
+    limit: RowId = 100
+
+
+Edit = Teach | Confirm | TeachFootage | Rename | Forget | Undo | UndoLast
+Query = Recognize | ListObjects | ListLessons | ReadLog
+Order = Edit | Query
+
+
+class Command(Request):
+    source: str = Field(max_length=80)
+    """Who asks, for the log."""
+    order: Order = Field(discriminator="kind")
+
+
+class Refusal(Message):
+    reason: Reason
+    sentence: str
+
+
+class Outcome(Message):
+    """The field that goes with the order is filled, or else `refusal`."""
+
+    refusal: Refusal | None = None
+    changes: list[Change] = []
+    """What an edit did, in order; or the log, newest first."""
+    objects: list[KnownObject] = []
+    lessons: list[Lesson] = []
+    verdict: Verdict | None = None
+
+
+class Answer(Reply):
+    outcome: Outcome

@@ -1,0 +1,85 @@
+"""What memory knows and sees."""
+
+from typing import Literal
+
+from showtell_proto.base import Box, Message, Point, Position, Station
+from showtell_proto.requests import Id
+
+State = Literal["nothing", "unknown", "known", "offline"]
+
+
+class Verdict(Message):
+    """The answer for a run of views."""
+
+    state: State
+    name: str | None = None
+    """None unless the state is `known`."""
+    object: int | None = None
+    categories: list[str] = []
+    candidates: list[str] = []
+    """The names of two objects that match about equally."""
+    distance: float | None = None
+    """From the views to the object that most of them are nearest to."""
+
+
+class Percept(Verdict):
+    """Memory's present answer for a station."""
+
+    station: Station
+    showing: Id | None = None
+    settled: bool = False
+    """Enough views have voted for the answer to be worth saying."""
+    lesson: int | None = None
+    """The lesson that named this showing."""
+    learning: bool = False
+    stored: int = 0
+    """Views that the lesson has stored."""
+    sensory: int = 0
+    """Views in the sensory memory."""
+    box: Box | None = None
+    outline: list[Point] = []
+    frame_size: tuple[int, int] | None = None
+    position: Position | None = None
+    hint: str | None = None
+    age: float | None = None
+    """Seconds since the newest view arrived."""
+
+
+class KnownObject(Message):
+    id: int
+    name: str
+    views: int
+    categories: list[str]
+
+
+class Vocabulary(Message):
+    objects: list[KnownObject]
+
+
+class Lesson(Message):
+    id: int
+    object: int
+    name: str
+    time: float
+    """Seconds since 1970."""
+    station: Station | None
+    """None for a lesson from files."""
+    views: int
+
+
+Action = Literal["teach", "confirm", "rename", "merge", "forget", "undo"]
+
+
+class Change(Message):
+    """One entry of the log."""
+
+    action: Action
+    time: float
+    source: str
+    object: int
+    name: str
+    former: str | None = None
+    """The name before a rename or a merge."""
+    lesson: int | None = None
+    views: int = 0
+    """Views stored, moved or erased at that moment."""

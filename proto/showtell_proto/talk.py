@@ -1,0 +1,24 @@
+"""The conversation at a station."""
+
+from pydantic import Field
+
+from showtell_proto.base import Message, Station
+from showtell_proto.requests import Id, Request
+
+MAX_SENTENCE = 500
+
+
+class Heard(Request):
+    station: Station
+    text: str = Field(max_length=MAX_SENTENCE)
+    showing: Id | None
+    """The showing during which the teacher began the sentence."""
+
+
+class Say(Message):
+    station: Station
+    text: str
+    reply_to: Id | None = None
+    """The id of the `Heard` that this answers; None if the system speaks unasked."""
+    yes_or_no: bool = False
+    """It is a question that takes a yes or a no."""

@@ -1,0 +1,72 @@
+"""The table of topics: which message travels under which name, and in which lane."""
+
+from dataclasses import dataclass
+from enum import Enum
+from operator import attrgetter
+
+from showtell_proto.base import Message
+from showtell_proto.commands import Answer, Command
+from showtell_proto.health import Heartbeat
+from showtell_proto.knowledge import Percept, Vocabulary
+from showtell_proto.media import BrowserFrame, Preview, Watch
+from showtell_proto.sight import Roi, Track, View
+from showtell_proto.talk import Heard, Say
+from showtell_proto.work import Free, Job, JobDone
+
+
+class Lane(Enum):
+    EVENT = "event"
+    STREAM = "stream"
+    WORK = "work"
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    message: type[Message]
+    lane: Lane
+    subject: str | None = None
+    """The field that follows the name in the topic frame, for subscribers to filter by."""
+    period: float | None = None
+    """It is repeated at least this often, in seconds."""
+    backlog: int = 1
+    """Of a stream, a subscriber that fell behind keeps this many per subject: the newest."""
+
+    def prefix(self, subject: str | None = None) -> bytes:
+        # Subscriptions match by prefix, so without the last slash "a" would also get "ab".
+        return (f"{self.name}/" if subject is None else f"{self.name}/{subject}/").encode()
+
+    def frame(self, message: Message) -> bytes:
+        return self.prefix(attrgetter(self.subject)(message) if self.subject else None)
+
+
+TOPICS = (
+    Topic("frame", BrowserFrame, Lane.STREAM, "station"),
+    Topic("watch", Watch, Lane.STREAM, "station", period=1.0),
+    Topic("preview", Preview, Lane.STREAM, "station"),
+    Topic("view", View, Lane.STREAM, "glance.station", backlog=8),
+    Topic("track", Track, Lane.STREAM, "glance.station", backlog=4),
+    Topic("percept", Percept, Lane.EVENT, "station", period=0.5),
+    Topic("vocabulary", Vocabulary, Lane.EVENT, period=1.0),
+    Topic("heard", Heard, Lane.EVENT, "station"),
+    Topic("say", Say, Lane.EVENT, "station"),
+    Topic("heartbeat", Heartbeat, Lane.EVENT, "instance", period=0.5),
+    Topic("command", Command, Lane.EVENT),
+    Topic("answer", Answer, Lane.EVENT, "to"),
+    Topic("done", JobDone, Lane.EVENT, "to"),
+    Topic("roi", Roi, Lane.WORK, "glance.station"),
+    Topic("job", Job, Lane.WORK, "id"),
+    Topic("free", Free, Lane.WORK),
+)
+TOPIC_OF = {topic.message: topic for topic in TOPICS}
+_BY_NAME = {topic.name.encode(): topic for topic in TOPICS}
+
+
+def topic_in(frame: bytes) -> Topic | None:
+    return _BY_NAME.get(frame.partition(b"/")[0])
+
+
+def period_of(message: type[Message]) -> float:
+    period = TOPIC_OF[message].period
+    assert period is not None, f"{message.__name__} is not repeated"
+    return period

@@ -1,0 +1,60 @@
+"""Which worker gets which piece of work."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from showtell_common.bus import Frames
+
+STALE_ROI = 1.0
+STALE_WORKER = 2.0
+STALE_JOB = 5.0
+"""Its sender repeats a job for as long as it is wanted."""
+MAX_WAITING = 64
+
+
+class _Work(NamedTuple):
+    frames: Frames
+    expires: float
+
+
+class Dispatcher:
+    """Stations take turns, each with its newest ROI. All jobs together get one turn."""
+
+    def __init__(self) -> None:
+        self.dropped = 0
+        # Dictionaries keep their order, and a replaced value keeps its place in the line.
+        self._free: dict[bytes, float] = {}
+        self._rois: dict[bytes, _Work] = {}
+        self._jobs: dict[bytes, _Work] = {}
+        self._rois_before_job = 0
+
+    def add_worker(self, worker: bytes, now: float) -> None:
+        self._free[worker] = now + STALE_WORKER
+
+    def add_roi(self, frames: Frames, now: float) -> None:
+        self._add(self._rois, _Work(frames, now + STALE_ROI))
+
+    def add_job(self, frames: Frames, now: float) -> None:
+        self._add(self._jobs, _Work(frames, now + STALE_JOB))
+
+    def assignments(self, now: float) -> Iterator[tuple[bytes, Frames]]:
+        self._free = {worker: until for worker, until in self._free.items() if until > now}
+        for line in (self._rois, self._jobs):
+            for topic in [topic for topic, work in line.items() if work.expires <= now]:
+                del line[topic]
+                self.dropped += 1
+        while self._free and (self._rois or self._jobs):
+            if self._jobs and (self._rois_before_job <= 0 or not self._rois):
+                line, self._rois_before_job = self._jobs, max(1, len(self._rois))
+            else:
+                line, self._rois_before_job = self._rois, self._rois_before_job - 1
+            worker = next(iter(self._free))
+            del self._free[worker]
+            yield worker, line.pop(next(iter(line))).frames
+
+    def _add(self, line: dict[bytes, _Work], work: _Work) -> None:
+        topic = work.frames[0]
+        if topic in line or len(line) >= MAX_WAITING:
+            self.dropped += 1
+        if topic in line or len(line) < MAX_WAITING:
+            line[topic] = work

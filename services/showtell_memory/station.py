@@ -1,0 +1,125 @@
+"""Cuts one station's stream of views into showings."""
+
+from collections import deque
+
+from showtell_common.errors import ShowtellError
+from showtell_memory.objects import ObjectMemory
+from showtell_memory.showing import Showing
+from showtell_proto.knowledge import Percept
+from showtell_proto.sight import Figure, Glance, View
+
+VIEWS_TO_BEGIN = 3
+"""This many views in a row that agree with each other begin a showing."""
+VIEWS_TO_DOUBT = 6
+"""This many that do not fit the showing end it, even if they agree on nothing."""
+GONE_VIEWS = 3
+GONE_SECONDS = 0.6
+OFFLINE_SECONDS = 3.0
+KEEP_CLOSED_SECONDS = 30.0
+KEEP_CLOSED = 8
+
+
+class StationMemory:
+    def __init__(self, name: str, objects: ObjectMemory) -> None:
+        self.name = name
+        self.showing: Showing | None = None
+        self.heard_at = 0.0
+        self._objects = objects
+        self._closed: deque[tuple[float, Showing]] = deque(maxlen=KEEP_CLOSED)
+        self._next: Showing | None = None
+        """The latest views, if they fit each other and not `showing`."""
+        self._misfits = 0
+        self._empty = 0
+        self._seen_at = 0.0
+        self._view: View | None = None
+        self._past_runs: deque[str] = deque(maxlen=16)
+
+    def see(self, view: View, now: float) -> bool:
+        """False if the view came too late."""
+        self.expire(now)
+        if self._view and not self._is_new(view.glance, self._view.glance):
+            return False
+        if self._view and view.glance.run != self._view.glance.run:
+            self._past_runs.append(self._view.glance.run)
+            self._end(now)
+        self._view, self.heard_at = view, now
+        if view.figure:
+            self._empty, self._seen_at = 0, now
+            self._place(view.figure, now)
+        else:
+            self._empty += 1
+            if self._empty >= GONE_VIEWS and now - self._seen_at >= GONE_SECONDS:
+                self._end(now)
+            elif self._empty > 1:
+                self._next = None
+        return True
+
+    def expire(self, now: float) -> None:
+        if self._view and now - self.heard_at > OFFLINE_SECONDS:
+            self._view = None
+            self._end(self.heard_at)
+        while self._closed and now - self._closed[0][0] > KEEP_CLOSED_SECONDS:
+            self._closed.popleft()
+
+    def showings(self) -> list[Showing]:
+        """The current one and those that can still be named."""
+        closed = [showing for _, showing in self._closed]
+        return [*closed, self.showing] if self.showing else closed
+
+    def find(self, showing_id: str, now: float) -> Showing:
+        self.expire(now)
+        for showing in self.showings():
+            if showing.id == showing_id:
+                return showing
+        raise ShowtellError("That showing is over; please show me the object again.", "conflict")
+
+    def percept(self, now: float) -> Percept:
+        view, showing = self._view, self.showing
+        age = now - self.heard_at
+        if view is None:
+            return Percept(station=self.name, state="offline", age=age)
+        scene = {"station": self.name, "age": age, "hint": view.hint}
+        scene["frame_size"] = view.glance.frame_size
+        if showing is None:
+            return Percept.model_validate(scene | {"state": "nothing"})
+        figure, lesson = view.figure or showing.latest, showing.lesson
+        assert figure is not None
+        return Percept(
+            **scene | dict(showing.verdict()),
+            showing=showing.id,
+            settled=showing.settled,
+            lesson=lesson.id if lesson else None,
+            learning=lesson.learning if lesson else False,
+            stored=lesson.stored if lesson else 0,
+            sensory=len(showing.sensory.figures),
+            box=figure.box,
+            outline=figure.outline,
+            position=figure.position,
+        )
+
+    def _is_new(self, glance: Glance, last: Glance) -> bool:
+        if glance.run == last.run:
+            return glance.seq > last.seq
+        return glance.run not in self._past_runs
+
+    def _place(self, figure: Figure, now: float) -> None:
+        match = self._objects.match(figure.vector)
+        if self.showing and self.showing.fits(figure, match):
+            self.showing.add(figure, match)
+            self._next, self._misfits = None, 0
+            return
+        if self._next is None or not self._next.fits(figure, match):
+            self._next = Showing(self._objects)
+        following = self._next
+        following.add(figure, match)
+        self._misfits += 1
+        if following.count >= VIEWS_TO_BEGIN or (self.showing and self._misfits >= VIEWS_TO_DOUBT):
+            self._end(now)
+            if following.count >= VIEWS_TO_BEGIN:
+                self.showing = following
+
+    def _end(self, now: float) -> None:
+        if self.showing:
+            self.showing.stop_learning()
+            self._closed.append((now, self.showing))
+        self.showing, self._next, self._misfits = None, None, 0
