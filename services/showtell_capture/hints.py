@@ -1,0 +1,37 @@
+"""What the user is told when the camera cannot see, or cannot see well."""
+
+import cv2
+import numpy as np
+
+from showtell_capture.regions import Map
+
+COVERED = "The camera seems to be covered, or it is completely dark."
+DARK = "It is too dark for the camera to see."
+SWAPPED = "The left and right eyes are swapped."
+MISFIT = "The calibration does not fit the frames: calibrate this camera again."
+TOO_FAR = "Bring it closer to the camera."
+TOO_NEAR = "Hold it a little farther from the camera."
+
+BLIND = frozenset({COVERED, DARK, SWAPPED, MISFIT})
+"""With these nothing can be seen. The others are advice."""
+
+DARKEST = 28
+"""The grey level that the brightest spot must reach."""
+FAINTEST_EDGE = 1.2
+FAINTEST_EDGE_IN_GLOW = 4.0
+
+
+def exposure_hint(small: Map) -> str | None:
+    """Judges a small picture. Even a plain wall has an edge or a speck, and a cover has none."""
+    coarse = cv2.pyrDown(small).astype(np.float32)
+    grey = cv2.cvtColor(coarse, cv2.COLOR_BGR2GRAY)
+    smooth = cv2.GaussianBlur(grey, (0, 0), 0.8)
+    detail = np.abs(smooth - cv2.GaussianBlur(smooth, (0, 0), 2))[4:-4, 4:-4]
+    edge = float(detail.max(initial=0))
+    if cv2.blur(coarse, (3, 3)).max() < DARKEST:
+        return DARK if edge >= FAINTEST_EDGE / 2 else COVERED
+    blue, green, red, _ = cv2.mean(coarse)
+    through_a_finger = red > 2.5 * max(blue, green)
+    if edge < (FAINTEST_EDGE_IN_GLOW if through_a_finger else FAINTEST_EDGE):
+        return COVERED
+    return None

@@ -1,0 +1,130 @@
+"""Keeps the track: takes vision's late answers and carries them on to the present frame."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from showtell_capture.regions import Map, Region, size_of
+from showtell_proto.sight import Track
+
+MAX_UNANSWERED = 128
+TRACK_SECONDS = 2.0
+"""A track that vision has not renewed for this long is dropped."""
+SHIELD_SECONDS = 1.5
+"""The object's last place is kept out of the room for this long after it was lost."""
+RESEARCH_SECONDS = 2.0
+INFORMED_SECONDS = 3.0
+LEAST_LIKENESS = 0.5
+
+
+@dataclass(frozen=True)
+class Question:
+    """An ROI that went out with an image."""
+
+    time: float
+    grey: Map
+    search: bool
+    drift: Map
+
+
+class Tracker:
+    def __init__(self, scale: float) -> None:
+        """`scale` is map pixels per frame pixel."""
+        self._scale = scale
+        self._questions: dict[int, Question] = {}
+        self._drift: Map = np.zeros(2)
+        self._patch: Map | None = None
+        self._last_place: Region | None = None
+        self._found_at = -math.inf
+        self._searched_at = -math.inf
+        self.answered_at = -math.inf
+        """The time of the newest frame that vision has judged."""
+        self.misses = 0
+        """Answers in a row without an object."""
+        self.track: Track | None = None
+        self.likeness = 0.0
+        """How well the object as vision last saw it matches the present frame, up to 1."""
+
+    @property
+    def place(self) -> Region | None:
+        """Where the object is in the present frame."""
+        return self._last_place if self.track else None
+
+    def shielded(self, time: float) -> Region | None:
+        if self._last_place is None or time - self._found_at > SHIELD_SECONDS:
+            return None
+        return self._last_place.grown(1.3)
+
+    def is_informed(self, time: float) -> bool:
+        return time - self.answered_at < INFORMED_SECONDS
+
+    def search_is_due(self, time: float) -> bool:
+        """Stays so until a search is answered, since most ROIs never reach a worker."""
+        return time - self._searched_at >= RESEARCH_SECONDS
+
+    def ask(self, seq: int, time: float, grey: Map, *, search: bool) -> None:
+        self._questions[seq] = Question(time, grey, search, self._drift)
+        if len(self._questions) > MAX_UNANSWERED:
+            del self._questions[next(iter(self._questions))]
+
+    def answer(self, track: Track) -> None:
+        question = self._questions.get(track.glance.seq)
+        if question is None:
+            return
+        self._questions = {s: q for s, q in self._questions.items() if s > track.glance.seq}
+        self.answered_at = question.time
+        if question.search:
+            self._searched_at = question.time
+        place = Region.of(track.box).scaled(self._scale) if track.box else None
+        if place is None or question.grey[place.slices].size == 0:
+            self.track = None
+            self.misses += 1
+            return
+        self.track, self.misses, self._found_at = track, 0, question.time
+        self._patch = question.grey[place.slices]
+        rows, columns = place.slices
+        place = Region.of((columns.start, rows.start, *size_of(self._patch)))
+        self._last_place = place.moved(*(self._drift - question.drift))
+
+    def drop(self) -> None:
+        """After a cut, neither the track nor the answers under way mean anything."""
+        self.track = None
+        self._questions.clear()
+        self.answered_at = -math.inf
+
+    def advance(self, grey: Map, time: float, shift: tuple[float, float]) -> None:
+        """Moves the track to this frame. `shift` is what the head's turning did to the scene."""
+        self._drift = self._drift + shift
+        if time - self._found_at > TRACK_SECONDS:
+            self.track = None
+        if self._last_place is None or self._patch is None:
+            return
+        self._last_place = self._last_place.moved(*shift)
+        if self.track:
+            self._last_place, self.likeness = _find(self._patch, grey, self._last_place)
+
+
+def _find(patch: Map, grey: Map, expected: Region) -> tuple[Region, float]:
+    """The best match near the expected place, or that place if there is none."""
+    reach = 2 * max(0.6 * expected.side, 0.15 * max(grey.shape))
+    rows, columns = Region(
+        expected.x, expected.y, expected.width + reach, expected.height + reach
+    ).slices
+    window = grey[rows, columns]
+    if window.shape[0] < patch.shape[0] or window.shape[1] < patch.shape[1]:
+        return expected, 0.0
+    if patch.std() < 1:
+        return expected, 1.0
+    scores = cv2.matchTemplate(window, patch, cv2.TM_CCOEFF_NORMED)
+    left, top, _, _ = expected.box
+    down, right = np.ogrid[: scores.shape[0], : scores.shape[1]]
+    away = np.hypot(down + rows.start - top, right + columns.start - left)
+    row, column = np.unravel_index((scores - 0.4 * away / reach).argmax(), scores.shape)
+    likeness = float(scores[row, column])
+    if likeness < LEAST_LIKENESS:
+        return expected, likeness
+    return Region.of(
+        (columns.start + int(column), rows.start + int(row), *size_of(patch))
+    ), likeness
