@@ -1,0 +1,30 @@
+"""Two devices as one side-by-side stereo camera."""
+
+import numpy as np
+
+from showtell_capture.cameras.device import Device
+from showtell_capture.frame import Frame
+from showtell_common.errors import ShowtellError
+
+
+class Pair:
+    def __init__(self, left: str, right: str, size: tuple[int, int] | None = None) -> None:
+        self._left = Device(left, size)
+        try:
+            self._right = Device(right, size)
+        except ShowtellError:
+            self._left.close()
+            raise
+
+    def read(self) -> Frame:
+        self._left.grab()
+        self._right.grab()
+        left, right = self._left.retrieve(), self._right.retrieve()
+        if left.image.shape != right.image.shape:
+            sizes = " and ".join("{1} x {0}".format(*eye.image.shape) for eye in (left, right))
+            raise ShowtellError(f"The two cameras must give frames of one size, not {sizes}.")
+        return Frame(np.hstack([left.image, right.image]), left.time)
+
+    def close(self) -> None:
+        self._left.close()
+        self._right.close()

@@ -1,0 +1,75 @@
+"""From a station's settings to its back end."""
+
+from contextlib import closing
+from pathlib import Path
+
+from showtell_capture.address import parse_url, shown
+from showtell_capture.calibration import Calibration
+from showtell_capture.cameras.camera import Camera
+from showtell_capture.cameras.device import Device, is_device
+from showtell_capture.cameras.pair import Pair
+from showtell_capture.cameras.realsense import RealSense, load_sdk
+from showtell_capture.cameras.recording import Recording
+from showtell_capture.cameras.simulated import Simulated, is_sim, parse_sim
+from showtell_capture.cameras.stream import SCHEMES, Stream
+from showtell_capture.head import Head
+from showtell_capture.onvif import OnvifHead, check_head
+from showtell_capture.sim.rig import SimHead, calibration
+from showtell_common.errors import ShowtellError
+from showtell_common.settings import StationSettings
+
+
+def open_camera(station: StationSettings, head: Head | None = None) -> Camera:
+    """`head` is the one that the simulator looks through."""
+    source = station.camera
+    if station.right_camera:
+        return Pair(source, station.right_camera, _calibrated_size(station))
+    if is_device(source):
+        eye = _calibrated_size(station)
+        return Device(source, (2 * eye[0], eye[1]) if eye else None)
+    if source == "realsense":
+        return RealSense()
+    if is_sim(source):
+        return Simulated(parse_sim(source), head or SimHead())
+    if "://" in source:
+        return Stream(source)
+    if shown(source) != source:
+        raise ShowtellError(f"The address of {shown(source)} must begin with rtsp:// or http://.")
+    return Recording(Path(source).expanduser(), station.loop)
+
+
+def open_head(station: StationSettings) -> Head | None:
+    if station.head:
+        return OnvifHead(station.head)
+    return SimHead() if is_sim(station.camera) else None
+
+
+def own_calibration(station: StationSettings) -> Calibration | None:
+    return calibration() if is_sim(station.camera) and parse_sim(station.camera).stereo else None
+
+
+def check_source(station: StationSettings) -> None:
+    """Raise for a source that can never work. A device or a stream may still turn up."""
+    source = station.camera
+    if station.head:
+        check_head(station.head)
+    if station.right_camera:
+        if not (is_device(source) and is_device(station.right_camera)):
+            raise ShowtellError("With right_camera, both cameras must be devices, such as 0 and 1.")
+        if source == station.right_camera:
+            raise ShowtellError(f"Camera {source} cannot be both the left and the right eye.")
+    elif source == "realsense":
+        load_sdk()
+    elif is_sim(source):
+        parse_sim(source)
+    elif "://" in source:
+        parse_url(source, SCHEMES)
+    elif not source.strip():
+        raise ShowtellError("The camera's source is empty.")
+    elif source != "browser" and not is_device(source):
+        with closing(open_camera(station)) as recording:
+            recording.read()
+
+
+def _calibrated_size(station: StationSettings) -> tuple[int, int] | None:
+    return Calibration.load(station.calibration).size if station.calibration else None

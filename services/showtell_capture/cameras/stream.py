@@ -1,0 +1,65 @@
+"""A network camera: RTSP, or MJPEG or a video stream over HTTP."""
+
+import time
+
+import av
+
+from showtell_capture.address import parse_url, shown
+from showtell_capture.cameras.camera import PATIENCE
+from showtell_capture.frame import Frame
+from showtell_capture.media.videos import pixels
+from showtell_common.errors import ShowtellError
+
+SCHEMES = ("rtsp", "rtsps", "http", "https")
+OPTIONS = {
+    "protocol_whitelist": "rtsp,rtsps,rtp,http,https,tcp,tls,crypto",
+    "rtsp_transport": "tcp",  # UDP smears the picture at each lost packet, and stops at a NAT.
+    "analyzeduration": "500000",  # Microseconds. What is read while probing arrives late.
+    "fpsprobesize": "0",
+}
+
+
+class Stream:
+    def __init__(self, url: str, patience: float = PATIENCE) -> None:
+        self._name = f"The camera at {shown(url)}"
+        address = parse_url(url, SCHEMES).geturl()
+        try:
+            self._container = av.open(
+                address, options=OPTIONS, timeout=patience, metadata_errors="replace"
+            )
+        except av.FFmpegError as error:
+            raise self._failure(error) from None  # FFmpeg's own error holds the password.
+        if not self._container.streams.video:
+            self.close()
+            raise ShowtellError(f"{self._name} sends no video.", "unavailable")
+        self._packets = self._container.demux(video=0)
+
+    def read(self) -> Frame:
+        try:
+            for packet in self._packets:
+                try:
+                    decoded = packet.decode()
+                except av.InvalidDataError:  # Usual until the first key frame.
+                    continue
+                if decoded:
+                    return Frame(pixels(decoded[-1], self._name), time.monotonic())
+        except av.FFmpegError as error:
+            raise self._failure(error) from None
+        raise ShowtellError(f"{self._name} has stopped sending frames.", "unavailable")
+
+    def close(self) -> None:
+        self._container.close()
+
+    def _failure(self, error: av.FFmpegError) -> ShowtellError:
+        match error:
+            case av.ExitError() | TimeoutError():
+                cause = "does not answer"
+            case av.HTTPUnauthorizedError() | av.HTTPForbiddenError():
+                cause = "refuses the user name or password"
+            case av.HTTPNotFoundError():
+                cause = "has no stream at that path"
+            case av.InvalidDataError():
+                cause = "sends no video"
+            case _:
+                cause = f"cannot be read: {error.strerror}"
+        return ShowtellError(f"{self._name} {cause}.", "unavailable")
