@@ -11,7 +11,7 @@ from showtell_capture.head import Head
 from showtell_capture.motion import Motion
 from showtell_capture.pacing import Pacer
 from showtell_capture.reach import Blob, Reach
-from showtell_capture.regions import Map, Region, size_of
+from showtell_capture.regions import Map, Region, size_of, widened
 from showtell_capture.room import Room
 from showtell_capture.senses import Depth, Sight
 from showtell_capture.tracking import LEAST_LIKENESS, Tracker
@@ -21,7 +21,7 @@ MARGIN = 1.6
 """The ROI's side over the object's."""
 SMALLEST_CROP = 0.3
 """A share of the field's shorter side."""
-ROI_METRES = 0.3
+ROI_METRES = 0.32
 LONGEST_STEP = 0.5
 """Seconds. A camera that stalls has not shown that the room stood still."""
 JUMP_SHARE = 0.03
@@ -100,10 +100,15 @@ class Attention:
         held = shielded.mask(sight.grey.shape) if shielded else np.zeros(sight.grey.shape, bool)
         # Until vision has said where the object is, anything might be the object.
         learn = self.tracker.is_informed(sight.time)
-        self._room.update(sight.smooth, self._motion.changed, held, elapsed, learn=learn)
+        changed = self._motion.changed
         if sight.depth:
-            unjudged = held if learn else self._reach.in_range(sight.depth.small)
-            self._reach.furniture.learn(sight.depth.small, unjudged, elapsed)
+            # Depth can tell by itself: what is out of range, or has long stood there, is room.
+            depth, furniture = sight.depth.small, self._reach.furniture
+            in_range = self._reach.in_range(depth)
+            furniture.learn(depth, held if learn else in_range, elapsed)
+            if not self._bench:
+                changed, learn = changed | widened(in_range & ~furniture.matches(depth), 5), True
+        self._room.update(sight.smooth, changed, held, elapsed, learn=learn)
 
     def _in_picture(self, sight: Sight) -> Focus | None:
         """Without depth: a crop around the track, or a search of the whole field."""
@@ -135,7 +140,7 @@ class Attention:
         # Vision is offered each blob in turn, since the nearest may be an empty hand.
         blob = blobs[self.tracker.misses // TRIES_PER_BLOB % len(blobs)]
         if place and not self.tracker.search_is_due(sight.time):
-            blob = max(blobs, key=lambda each: int(each.mask[place.slices].sum()))
+            blob = blobs[np.argmax([each.mask[place.slices].sum() for each in blobs])]
         side = ROI_METRES * depth.focal / blob.distance
         if place and blob.mask[place.slices].sum() < 0.15 * place.width * place.height:
             place = None
@@ -146,7 +151,7 @@ class Attention:
             if not wanted(sight.time, self.tracker.answered_at):
                 return None
             tip = blob.tip(depth.focal)
-            region = tip.square_within(max(side, 1.25 * tip.side), self._field)
+            region = tip.square_within(max(side, 1.4 * tip.side), self._field)
         return Focus(sight, region, motion, self._room.novelty, place=place, blob=blob)
 
     def _on_bench(self, sight: Sight, bench: Bench) -> Focus | None:

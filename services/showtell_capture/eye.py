@@ -95,7 +95,7 @@ class Eye:
     def _near(self, blob: Blob, depth: Map, region: Region, size: Size) -> Map:
         """The coarse blob, with its edge redrawn by the fine depth and its holes filled."""
         around = sample(widened(blob.mask, 9).astype(np.uint8), region, size, blend=False) > 0
-        inside = sample(blob.mask.astype(np.uint8), region, size, blend=False) > 0
+        inside = sample(widened(~blob.mask, 3).astype(np.uint8), region, size, blend=False) == 0
         limit = min(blob.distance + THICKNESS, self._station.far)
         in_range = (depth >= self._station.near) & (depth <= limit)
         near = np.where(depth > 0, around & in_range, inside).astype(np.uint8)

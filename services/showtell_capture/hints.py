@@ -17,8 +17,11 @@ BLIND = frozenset({COVERED, DARK, SWAPPED, MISFIT})
 
 DARKEST = 28
 """The grey level that the brightest spot must reach."""
-FAINTEST_EDGE = 1.2
+DIM = 80
+FAINTEST_EDGE = 0.6
+FAINTEST_EDGE_WHEN_DIM = 1.5
 FAINTEST_EDGE_IN_GLOW = 4.0
+"""Grey levels. The less a picture looks like a lit wall, the more it must show."""
 
 
 def exposure_hint(small: Map) -> str | None:
@@ -29,9 +32,10 @@ def exposure_hint(small: Map) -> str | None:
     detail = np.abs(smooth - cv2.GaussianBlur(smooth, (0, 0), 2))[4:-4, 4:-4]
     edge = float(detail.max(initial=0))
     if cv2.blur(coarse, (3, 3)).max() < DARKEST:
-        return DARK if edge >= FAINTEST_EDGE / 2 else COVERED
+        return DARK if edge >= FAINTEST_EDGE else COVERED
     blue, green, red, _ = cv2.mean(coarse)
-    through_a_finger = red > 2.5 * max(blue, green)
-    if edge < (FAINTEST_EDGE_IN_GLOW if through_a_finger else FAINTEST_EDGE):
-        return COVERED
-    return None
+    if red > 2.5 * max(blue, green):  # light through a finger
+        needed = FAINTEST_EDGE_IN_GLOW
+    else:
+        needed = FAINTEST_EDGE_WHEN_DIM if max(blue, green, red) < DIM else FAINTEST_EDGE
+    return COVERED if edge < needed else None

@@ -15,7 +15,7 @@ LEAST_BLIND_BLOB = 0.03
 """Shares of the frame."""
 THICKNESS = 0.18
 """Metres behind its nearest part that still belong to a blob: the person is further back."""
-HAND_AND_OBJECT = 0.24
+HAND_AND_OBJECT = 0.2
 """Metres from the tip of an arm."""
 BEYOND = 0.7
 """Metres past the range in which something may be held up to the camera."""

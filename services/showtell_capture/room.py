@@ -41,7 +41,7 @@ class Room:
         distance = strongest(cv2.absdiff(expected, smooth))
         matches = known & (distance < CHANGED)
         differing = np.count_nonzero(open_to_view & ~matches)
-        if differing > MOVED_SHARE * max(np.count_nonzero(open_to_view), known.size / 2):
+        if differing > MOVED_SHARE * max(int(open_to_view.sum()), known.size // 2):
             self.forget()
             return
 

@@ -12,7 +12,7 @@ from showtell_proto.base import Image
 
 MATCH_SIDE = 640
 """The eyes are never matched at more than this size."""
-DETAIL_SIDE = 144
+DETAIL_SIDE = 128
 BLOCK = 5
 MAX_DISPARITIES = 96
 FARTHEST = 20.0
@@ -40,15 +40,15 @@ class Stereo:
         r1, r2, p1, p2, *_ = cv2.stereoRectify(c.M1, c.D1, c.M2, c.D2, size, c.R, c.T, alpha=0)
         self._lenses = ((c.M1, c.D1, r1, p1), (c.M2, c.D2, r2, p2))
         self._maps = [
-            cv2.initUndistortRectifyMap(*lens, size, cv2.CV_16SC2) for lens in self._lenses
+            cv2.initUndistortRectifyMap(*lens, size, cv2.CV_32FC1) for lens in self._lenses
         ]
         self.camera_matrix = p1[:, :3]
 
     def rectify(self, left: Image, right: Image) -> Pair:
-        (left_xy, left_rest), (right_xy, right_rest) = self._maps
-        picture = cv2.remap(left, left_xy, left_rest, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        (left_x, left_y), (right_x, right_y) = self._maps
+        picture = cv2.remap(left, left_x, left_y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         grey = cv2.cvtColor(right, cv2.COLOR_BGR2GRAY)
-        grey = cv2.remap(grey, right_xy, right_rest, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        grey = cv2.remap(grey, right_x, right_y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         return Pair(
             picture,
             resized(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), self._match_size),
