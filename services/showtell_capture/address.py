@@ -5,15 +5,18 @@ from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from showtell_common.errors import ShowtellError
 
-# Up to the last "@": people leave "/", "#" and "@" in a password unescaped.
-CREDENTIALS = re.compile(r"(?<=://)([^:/@]*):(?![0-9]+/)(.*)@", re.DOTALL)
+# People leave "/", "#" and "@" in a password unescaped, so it runs to the last "@" before a query.
+CREDENTIALS = re.compile(r"(?<=://)([^:/\[]*):(?![0-9]+/)((?:(?![?&]\w+=).)*)@", re.DOTALL)
+NO_SCHEME = re.compile(r"[^/\\:]{2,}:[^=]*@(.*)", re.DOTALL)
 
 
 def shown(source: str) -> str:
     """A source as it may be shown. Of a URL only the host is, as a path can hold a password too."""
-    scheme, is_url, rest = CREDENTIALS.sub("", source).partition("://")
+    scheme, is_url, rest = CREDENTIALS.sub("", source, count=1).partition("://")
     if not is_url:
-        return source.rpartition("@")[2] if re.match(r"[^/\\@:]{2,}:.*@", source) else source
+        return found[1] if (found := NO_SCHEME.match(source)) else source
+    if re.match(r"[^?/]*:[0-9]+/[^?]*@", rest):  # A port and a path, or a password like "12/ab".
+        return f"{scheme}://..."
     return f"{scheme}://{re.split('[/?#]', rest)[0].rpartition('@')[2]}"
 
 

@@ -23,12 +23,14 @@ class Stream:
     def __init__(self, url: str, patience: float = PATIENCE) -> None:
         self._name = f"The camera at {shown(url)}"
         address = parse_url(url, SCHEMES).geturl()
+        start = time.monotonic()
         try:
             self._container = av.open(
                 address, options=OPTIONS, timeout=patience, metadata_errors="replace"
             )
         except av.FFmpegError as error:
-            raise self._failure(error) from None  # FFmpeg's own error holds the password.
+            late = time.monotonic() - start >= patience  # RTSP calls a time-out invalid data.
+            raise self._failure(TimeoutError() if late else error) from None
         if not self._container.streams.video:
             self.close()
             raise ShowtellError(f"{self._name} sends no video.", "unavailable")
@@ -50,7 +52,8 @@ class Stream:
     def close(self) -> None:
         self._container.close()
 
-    def _failure(self, error: av.FFmpegError) -> ShowtellError:
+    def _failure(self, error: av.FFmpegError | TimeoutError) -> ShowtellError:
+        """In our own words: FFmpeg's quote the address, password and all."""
         match error:
             case av.ExitError() | TimeoutError():
                 cause = "does not answer"

@@ -1,5 +1,6 @@
 """A picture file into pixels, the way a viewer shows it."""
 
+import ctypes
 import io
 import warnings
 from contextlib import suppress
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import PIL._imaging
 import PIL.Image
 from PIL import ImageCms, ImageOps
 from pillow_heif.as_plugin import register_heif_opener
@@ -24,6 +26,8 @@ PICTURE_SUFFIXES = frozenset(
 register_heif_opener()
 PIL.Image.MAX_IMAGE_PIXELS = None  # `kept_size` holds the limit, and says so in a sentence.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # Damaged EXIF tags.
+with suppress(OSError, AttributeError):  # libtiff prints its errors, and Pillow has no switch.
+    ctypes.CDLL(PIL._imaging.__file__).TIFFSetErrorHandler(None)
 
 
 class NoPictureError(ShowtellError):

@@ -1,0 +1,122 @@
+import io
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageCms
+
+from showtell_capture.media import decode_picture, read_showing
+from showtell_common.errors import ShowtellError
+from tests import scenes
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return scenes.images("red cup", count=1)[0]
+
+
+@pytest.fixture(scope="module")
+def photo(clean):
+    return Image.fromarray(clean[..., ::-1])
+
+
+def read(path):
+    (frame,) = read_showing(path, pytest.fail)
+    return frame.image
+
+
+def saved(picture, kind, **options):
+    picture.save(buffer := io.BytesIO(), kind, **options)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "kind"),
+    [
+        ("IMG_1.JPG", "RGB", "JPEG"),
+        ("crème brûlée 茶.png", "RGB", "PNG"),
+        ("a.webp", "RGB", "WEBP"),
+        ("a.HEIC", "RGB", "HEIF"),
+        ("a.tif", "RGB", "TIFF"),
+        ("a.bmp", "RGB", "BMP"),
+        ("cmyk.jpg", "CMYK", "JPEG"),
+        ("opaque.png", "RGBA", "PNG"),
+        ("really a png.jpg", "RGB", "PNG"),
+        ("upload", "RGB", "JPEG"),
+    ],
+)
+def test_each_kind_of_file_gives_the_clean_picture(tmp_path, clean, photo, name, mode, kind):
+    quality = {} if kind == "TIFF" else {"quality": 85}
+    (tmp_path / name).write_bytes(saved(photo.convert(mode), kind, **quality))
+    assert cv2.PSNR(read(tmp_path / name), clean) > 30
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "HEIF", "WEBP", "PNG"])
+def test_a_rotated_phone_photo_is_upright(clean, photo, kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    data = saved(photo.rotate(90, expand=True), kind, exif=exif.tobytes(), quality=85)
+    assert cv2.PSNR(decode_picture(data), clean) > 30
+
+
+def test_grey_and_16_bit_pictures_keep_their_brightness(clean):
+    grey = cv2.cvtColor(clean, cv2.COLOR_BGR2GRAY)
+    for pixels, expected in ((grey, np.dstack([grey] * 3)), (clean, clean)):
+        for stored in (pixels, pixels.astype(np.uint16) * 257):
+            for suffix in (".png", ".tif"):
+                data = cv2.imencode(suffix, stored)[1].tobytes()
+                assert np.array_equal(decode_picture(data), expected)
+
+
+def test_what_is_transparent_is_white(clean):
+    alpha = np.full(clean.shape[:2], 255, np.uint8)
+    alpha[:100] = 0
+    image = decode_picture(cv2.imencode(".png", np.dstack([clean, alpha]))[1].tobytes())
+    assert (image[:100] == 255).all()
+    assert np.array_equal(image[100:], clean[100:])
+
+
+def test_a_colour_profile_is_applied_and_a_damaged_one_ignored(clean, photo):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"????").replace(b"bXYZ", b"rXYZ").replace(b"????", b"bXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    data = saved(Image.fromarray(clean), "PNG", icc_profile=swapped)
+    assert cv2.PSNR(decode_picture(data), clean) > 40
+    assert np.array_equal(decode_picture(saved(photo, "PNG", icc_profile=b"junk")), clean)
+
+
+def test_48_megapixels_are_scaled_down_and_full_hd_stereo_is_not(clean):
+    large = decode_picture(scenes.jpeg(cv2.resize(clean, (8000, 6000))))
+    assert large.shape == (1763, 2351, 3)
+    assert cv2.PSNR(cv2.resize(large, (480, 360), interpolation=cv2.INTER_AREA), clean) > 30
+    assert decode_picture(scenes.jpeg(cv2.resize(clean, (3840, 1080)))).shape == (1080, 3840, 3)
+
+
+def test_a_picture_past_the_limit_is_refused_by_its_header(photo):
+    data = saved(photo, "PNG")
+    header = b"IHDR" + struct.pack("!II", 30000, 30000) + data[24:29]
+    with pytest.raises(ShowtellError, match="120 megapixels") as raised:
+        decode_picture(data[:12] + header + struct.pack("!I", zlib.crc32(header)) + data[33:])
+    assert raised.value.reason == "too_large"
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "TIFF", "GIF"])
+def test_damage_gives_a_picture_or_a_sentence_and_no_noise(photo, kind, capfd):
+    options = {"compression": "tiff_lzw"} if kind == "TIFF" else {}
+    data = saved(photo.resize((64, 48)), kind, **options)
+
+    @given(st.integers(0, len(data) - 1), st.integers(0, 255), st.booleans())
+    def decode(place, value, cut):
+        try:
+            image = decode_picture(data[:place] + bytes([value]) + data[place + 1 :] * (not cut))
+        except ShowtellError as error:
+            assert str(error).startswith("The frame is")
+        else:
+            assert (image.dtype, image.shape[2]) == (np.uint8, 3)
+
+    decode()
+    assert capfd.readouterr().err == ""
