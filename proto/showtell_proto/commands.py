@@ -35,6 +35,8 @@ class Footage(Message):
     frames: int = Field(ge=0)
     """How many frames `figures` were found in, the empty ones included."""
     figures: list[Figure] = Field(max_length=MAX_FIGURES)
+    hint: str | None = None
+    """What kept the camera from seeing well in most frames."""
 
 
 class TeachFootage(Message):

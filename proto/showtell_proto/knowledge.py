@@ -20,6 +20,8 @@ class Verdict(Message):
     """The names of two objects that match about equally."""
     distance: float | None = None
     """From the views to the object that most of them are nearest to."""
+    hint: str | None = None
+    """What keeps the camera from seeing well."""
 
 
 class Percept(Verdict):
@@ -40,7 +42,6 @@ class Percept(Verdict):
     outline: list[Point] = []
     frame_size: tuple[int, int] | None = None
     position: Position | None = None
-    hint: str | None = None
     age: float | None = None
     """Seconds since the newest view arrived."""
 

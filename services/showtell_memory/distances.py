@@ -7,7 +7,8 @@ from showtell_proto.base import FloatMap
 
 def distances(first: FloatMap, second: FloatMap) -> FloatMap:
     """From each row of `first` to each row of `second`."""
-    return np.sqrt(np.maximum(2 - 2 * (first @ second.T), 0))
+    between: FloatMap = np.sqrt(np.maximum(2 - 2 * (first @ second.T), 0))
+    return between
 
 
 def distinct(vectors: FloatMap, threshold: float) -> list[int]:

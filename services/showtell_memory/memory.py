@@ -81,7 +81,7 @@ class Memory:
             case commands.Recognize():
                 matches = [self.objects.match(each.vector) for each in self._shown(order.footage)]
                 verdict = self.objects.verdict(matches) if matches else Verdict(state="nothing")
-                return Outcome(verdict=verdict)
+                return Outcome(verdict=verdict.model_copy(update={"hint": order.footage.hint}))
             case commands.ListObjects():
                 return Outcome(objects=self.objects.listing())
             case commands.ListLessons():
@@ -101,7 +101,7 @@ class Memory:
                 for figure in self._shown(order.footage):
                     sensory.add(figure)
                 if not sensory.figures:
-                    raise ShowtellError(NOTHING_SHOWN, "conflict")
+                    raise ShowtellError(order.footage.hint or NOTHING_SHOWN, "conflict")
                 edits.give_lesson("teach", object_id, None, sensory.figures)
             case commands.Rename():
                 edits.rename(order.object, order.name)

@@ -85,7 +85,7 @@ class StationMemory:
         figure, lesson = view.figure or showing.latest, showing.lesson
         assert figure is not None
         return Percept(
-            **scene | dict(showing.verdict()),
+            **dict(showing.verdict()) | scene,
             showing=showing.id,
             settled=showing.settled,
             lesson=lesson.id if lesson else None,

@@ -1,0 +1,66 @@
+"""The web application: guard, routes, errors and the console."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from showtell_common.errors import ShowtellError
+from showtell_common.keys import api_token
+from showtell_common.settings import Settings
+from showtell_proto.commands import Reason
+from showtell_status.guard import Guard
+from showtell_status.routes import ERRORS, monitoring, objects, sockets, stations, uploads
+from showtell_status.routes.login import login_router
+from showtell_status.service import StatusService
+
+CONSOLE = Path(__file__).parent / "console"
+STATUS_CODES: dict[Reason, int] = {
+    "invalid": 422,
+    "missing": 404,
+    "conflict": 409,
+    "too_large": 413,
+    "unavailable": 503,
+}
+
+
+def create_app(
+    settings: Settings, service: StatusService, watch_folder: uploads.WatchFolder
+) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from the internet.
+    app = FastAPI(title="showtell", version=monitoring.VERSION, docs_url=None, redoc_url=None)
+    app.state.service = service
+    app.state.watch_folder = watch_folder
+    app.state.senders = set()
+    token = api_token(settings)
+    app.add_middleware(Guard, settings=settings, token=token)
+
+    @app.exception_handler(ShowtellError)
+    async def refused(request: Request, error: ShowtellError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, STATUS_CODES[error.reason])
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        where = " ".join(map(str, first["loc"])).encode(errors="replace").decode()
+        return await refused(request, ShowtellError(f"In the {where}: {first['msg']}."))
+
+    documented_token = [Depends(HTTPBearer(auto_error=False))]  # the guard does the checking
+    for router in (objects.router, stations.router, uploads.router):
+        app.include_router(router, prefix="/api", dependencies=documented_token, responses=ERRORS)
+    app.include_router(sockets.router, prefix="/api")
+    app.include_router(monitoring.router)
+    app.include_router(login_router(token))
+    # Windows may have .js registered as plain text, which browsers refuse to run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/console", StaticFiles(directory=CONSOLE))
+    app.add_route("/", _front_page, include_in_schema=False)
+    return app
+
+
+async def _front_page(request: Request) -> FileResponse:
+    return FileResponse(CONSOLE / "index.html")

@@ -1,0 +1,109 @@
+"""WebSockets: events and previews going out, and the browser's camera coming in."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+
+from showtell_proto.base import Message, Station
+from showtell_proto.knowledge import Percept
+from showtell_proto.media import BrowserFrame, Preview, Watch
+from showtell_proto.requests import new_id
+from showtell_proto.talk import Heard, Say
+from showtell_proto.topics import TOPIC_OF, period_of
+from showtell_status.routes import Service
+
+router = APIRouter()
+TAKEN = 4409
+"""The close code for a second browser that offers its camera to a station."""
+SENDER_SILENCE = 10.0
+
+
+@router.websocket("/events")
+async def events(socket: WebSocket, service: Service, history: bool = False) -> None:
+    """Percepts and dialogue as JSON. With `history`, the latest sentences come first."""
+
+    async def send(message: Message, **more: object) -> None:
+        kind = TOPIC_OF[type(message)].name
+        await socket.send_json({"type": kind, **message.model_dump(mode="json"), **more})
+
+    async def pour() -> None:
+        with service.listeners.listen(lambda m: isinstance(m, Percept | Heard | Say), 256) as queue:
+            for sentence in list(service.conversation) if history else []:
+                await send(sentence, earlier=True)
+            sent_at: dict[str, float] = {}
+            while True:
+                # The board's version, since it knows when and why a station has gone offline.
+                now = time.monotonic()
+                for station in service.board.stations():
+                    if now - sent_at.get(station, -1e9) > 1.0:
+                        sent_at[station] = now
+                        await send(service.percept(station))
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(0.5):
+                        message = await queue.get()
+                    if isinstance(message, Percept):
+                        sent_at[message.station] = now
+                        message = service.board.percept(message.station, now) or message
+                    await send(message)
+
+    await _until_closed(socket, pour)
+
+
+@router.websocket("/stations/{station}/preview")
+async def preview(socket: WebSocket, service: Service, station: Station) -> None:
+    """The station's picture, one JPEG a message."""
+
+    async def pour() -> None:
+        def wanted(message: Message) -> bool:
+            return isinstance(message, Preview) and message.station == station
+
+        with service.listeners.listen(wanted, 1) as queue:
+            while True:
+                service.send(Watch(station=station))
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(period_of(Watch)):
+                        while isinstance(picture := await queue.get(), Preview):
+                            await socket.send_bytes(picture.jpeg)
+
+    await _until_closed(socket, pour)
+
+
+@router.websocket("/stations/{station}/camera")
+async def camera(socket: WebSocket, service: Service, station: Station) -> None:
+    """Takes one JPEG a message, and answers each with "next", so that none queue up."""
+    senders: set[str] = socket.app.state.senders
+    await socket.accept()
+    if station in senders:
+        await socket.close(TAKEN, "Another tab or browser is this station's camera.")
+        return
+    senders.add(station)
+    sender = new_id()
+    try:
+        with suppress(WebSocketDisconnect, TimeoutError):
+            await socket.send_text("next")
+            async for jpeg in _binary_messages(socket):
+                service.send(BrowserFrame(station=station, sender=sender, jpeg=jpeg))
+                await socket.send_text("next")
+    finally:
+        senders.remove(station)
+
+
+async def _binary_messages(socket: WebSocket) -> AsyncIterator[bytes]:
+    while data := (await asyncio.wait_for(socket.receive(), SENDER_SILENCE)).get("bytes"):
+        yield data
+
+
+async def _until_closed(socket: WebSocket, pour: Callable[[], Awaitable[None]]) -> None:
+    async def pour_quietly() -> None:
+        with suppress(WebSocketDisconnect):
+            await pour()
+
+    await socket.accept()
+    async with asyncio.TaskGroup() as group:
+        pouring = group.create_task(pour_quietly())
+        while (await socket.receive())["type"] != "websocket.disconnect":
+            pass
+        pouring.cancel()

@@ -1,0 +1,43 @@
+"""The status service's side of the bus: it listens to everything that people want to see."""
+
+import time
+from collections import deque
+
+from showtell_common.errors import ShowtellError
+from showtell_common.node import Node
+from showtell_common.remote import Remote
+from showtell_common.settings import Settings
+from showtell_proto.base import Message
+from showtell_proto.health import Heartbeat
+from showtell_proto.knowledge import Percept
+from showtell_proto.media import Preview
+from showtell_proto.talk import Heard, Say
+from showtell_status.board import Board
+from showtell_status.listeners import Listeners
+
+
+class StatusService(Node):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("status", settings, [Heartbeat, Percept, Heard, Say, Preview])
+        self.board = Board()
+        self.listeners = Listeners()
+        self.remote = Remote(self, "http")
+        self.conversation: deque[Heard | Say] = deque(maxlen=100)
+
+    def handle(self, message: Message, now: float) -> None:
+        if isinstance(message, Heartbeat):
+            self.board.note_heartbeat(message, now)
+        elif isinstance(message, Percept):
+            self.board.note_percept(message, now)
+        elif isinstance(message, Heard | Say):
+            is_unasked = isinstance(message, Say) and message.reply_to is None
+            if not is_unasked and message in self.conversation:
+                return  # it was only sent again
+            self.conversation.append(message)
+        self.listeners.tell(message)
+
+    def percept(self, station: str) -> Percept:
+        percept = self.board.percept(station, time.monotonic())
+        if percept is None:
+            raise ShowtellError(f"There is no station named {station[:40]}.", "missing")
+        return percept

@@ -1,0 +1,55 @@
+"""The command line."""
+
+import os
+import sys
+
+# NumPy reads this when it is imported. Services scale by processes, and its idle threads spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from showtell.commands import calibrate, files, objects, running
+from showtell_common.errors import ShowtellError
+
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+PANELS: dict[str, list[Callable[..., None]]] = {
+    "Running": [running.up, running.run, running.token],
+    "Files": [files.teach, files.recognize],
+    "Tools": [calibrate.calibrate],
+    "Objects": [
+        objects.objects,
+        objects.rename,
+        objects.forget,
+        objects.lessons,
+        objects.undo,
+        objects.log,
+    ],
+}
+for panel, commands in PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+@app.callback(invoke_without_command=True)
+def showtell(
+    show_version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Hold an object up to a camera, say what it is, and it is known from then on."""
+    if show_version:
+        print(version("showtell"))
+        raise Exit
+
+
+def main() -> None:
+    try:
+        app(prog_name="showtell")
+    except ShowtellError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"{error.filename} cannot be used: {error.strerror}.")

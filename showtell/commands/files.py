@@ -1,0 +1,115 @@
+"""`teach` and `recognize`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from showtell.commands.options import CalibrationFile, Config, Data, Json
+from showtell_common.configuration import load_settings
+from showtell_common.errors import ShowtellError
+from showtell_common.names import clean_name
+from showtell_proto.commands import Recognize, TeachFootage
+from showtell_proto.knowledge import Verdict
+
+NO_OBJECT = "_nothing"
+
+
+class Faults:
+    """One bad file is named, the rest are still done, and the command then fails."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def report(self, error: ShowtellError) -> None:
+        self._count += 1
+        print(error, file=sys.stderr)
+
+    @contextmanager
+    def passing_over(self, about: Path | None = None) -> Iterator[None]:
+        try:
+            yield
+        except ShowtellError as error:
+            if error.reason == "unavailable":
+                raise
+            is_named = about is None or str(about) in str(error)
+            self.report(error if is_named else ShowtellError(f"{about}: {error}"))
+
+    def end(self) -> None:
+        if self._count:
+            raise Exit(1)
+
+
+def teach(
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="FOLDER | SHOWING...",
+            help="A folder with one entry per name; with --name: videos, pictures or folders.",
+        ),
+    ],
+    name: Annotated[str | None, Option(help="The name of the one object shown.")] = None,
+    data: Data = None,
+    calibration: CalibrationFile = None,
+    config: Config = None,
+) -> None:
+    """Learn objects from videos or pictures."""
+    from showtell.pipeline import Watcher
+    from showtell.session import open_session
+    from showtell_capture.media import find_showings, showings_of
+
+    settings = load_settings({"data": data, "calibration": calibration}, config)
+    if name is not None:
+        lessons = [(clean_name(name), each) for path in paths for each in showings_of(path)]
+    else:
+        for path in paths:
+            if path.is_file() or (path.is_dir() and showings_of(path) == [path]):
+                raise ShowtellError(f"{path} has no folder or video per name; give a --name.")
+        found = [entry for path in paths for entry in find_showings(path).items()]
+        lessons = [(key, each) for key, showings in found if key != NO_OBJECT for each in showings]
+    faults = Faults()
+    with open_session(settings) as session:
+        watcher = Watcher.of(settings, settings.calibration, session.see)
+        for called, showing in lessons:
+            with faults.passing_over(showing):
+                footage = watcher.footage(showing, faults.report)
+                (change,) = session.ask(TeachFootage(name=called, footage=footage)).changes
+                views = f"{change.views} view{'s' * (change.views != 1)}"
+                print(f"{change.name}: {views} from {showing} (lesson {change.lesson})", flush=True)
+    faults.end()
+
+
+def recognize(
+    showings: Annotated[
+        list[Path], Argument(metavar="SHOWING...", help="Videos, pictures or folders of pictures.")
+    ],
+    as_json: Json = False,
+    data: Data = None,
+    calibration: CalibrationFile = None,
+    config: Config = None,
+) -> None:
+    """Say what each showing shows."""
+    from showtell.pipeline import Watcher
+    from showtell.session import open_session
+
+    settings = load_settings({"data": data, "calibration": calibration}, config)
+    faults = Faults()
+    with open_session(settings) as session:
+        watcher = Watcher.of(settings, settings.calibration, session.see)
+        for showing in showings:
+            with faults.passing_over(showing):
+                footage = watcher.footage(showing, faults.report)
+                verdict = session.ask(Recognize(footage=footage)).verdict
+                assert verdict is not None
+                record = {"source": str(showing), **verdict.model_dump()}
+                print(json.dumps(record) if as_json else f"{showing}: {_told(verdict)}", flush=True)
+    faults.end()
+
+
+def _told(verdict: Verdict) -> str:
+    note = " or ".join(verdict.candidates) or verdict.hint
+    return (verdict.name or verdict.state) + (f" ({note})" if note else "")

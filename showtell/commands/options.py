@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Data = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Where objects are kept. Default: your user's data folder."),
+]
+Config = Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings.")]
+CalibrationFile = Annotated[
+    Path | None, Option(metavar="FILE", help="With it, frames are side-by-side stereo.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON for a program to read.")]
+Camera = Annotated[
+    str | None,
+    Option(
+        metavar="SOURCE",
+        help="browser (the default), a device such as 0, a video, a folder, "
+        "an RTSP or HTTP address, realsense or sim.",
+    ),
+]
+Loop = Annotated[bool, Option("--loop", help="Play a video or folder over and over.")]
+Port = Annotated[int | None, Option(help="The console's port. Default: 8000.")]
+Host = Annotated[str | None, Option(help="The interface to listen on. Default: 127.0.0.1.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the console.")]

@@ -1,0 +1,113 @@
+"""`up` and `run`."""
+
+import logging
+import signal
+import sys
+import threading
+import time
+import webbrowser
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+from typer import Option
+
+from showtell.commands.options import (
+    CalibrationFile,
+    Camera,
+    Config,
+    Data,
+    Host,
+    Loop,
+    NoBrowser,
+    Port,
+)
+from showtell.services import ServiceName, run_service
+from showtell_common.configuration import load_settings
+from showtell_common.settings import Settings
+
+if TYPE_CHECKING:
+    from showtell.launcher import System
+
+
+def up(
+    camera: Camera = None,
+    calibration: CalibrationFile = None,
+    loop: Loop = False,
+    workers: Annotated[int | None, Option(help="How many vision workers. Default: 1.")] = None,
+    data: Data = None,
+    port: Port = None,
+    host: Host = None,
+    no_browser: NoBrowser = False,
+    config: Config = None,
+) -> None:
+    """Start all services on this machine, and open the console."""
+    from showtell.launcher import launch
+
+    flags = {
+        "camera": camera,
+        "calibration": calibration,
+        "loop": loop or None,
+        "workers": workers,
+        "data": data,
+        "port": port,
+        "host": host,
+        "browser": False if no_browser else None,
+    }
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with launch(load_settings(flags, config)) as system:
+            open_console(system)
+            print("Press Ctrl-C to stop.", flush=True)
+            while True:
+                system.keep_alive()
+                time.sleep(0.2)
+    except KeyboardInterrupt:
+        print("Stopped.")
+
+
+def open_console(system: "System") -> None:
+    print(f"The console is at {system.address}/?token={quote(system.token, safe='')}", flush=True)
+    if system.settings.browser:
+        address = f"{system.address}/?ticket={system.call('/api/ticket', {})['ticket']}"
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+def run(
+    service: ServiceName,
+    hub: Annotated[str | None, Option(metavar="HOST:PORT", help="The hub's address.")] = None,
+    station: Annotated[str | None, Option(help="The station's name. Default: main.")] = None,
+    camera: Camera = None,
+    calibration: CalibrationFile = None,
+    loop: Loop = False,
+    data: Data = None,
+    port: Port = None,
+    host: Host = None,
+    config: Config = None,
+    launched: Annotated[bool, Option("--launched", hidden=True)] = False,
+) -> None:
+    """Run one service, as a container does."""
+    if launched:
+        # Ctrl-C reaches every process of the terminal, and is the launcher's to act on.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        run_service(service, Settings.model_validate_json(sys.stdin.buffer.readline()), launched)
+        return
+    flags = {
+        "hub": hub,
+        "station": station,
+        "camera": camera,
+        "calibration": calibration,
+        "loop": loop or None,
+        "data": data,
+        "port": port,
+        "host": host,
+    }
+    run_service(service, load_settings(flags, config))
+
+
+def token(data: Data = None, config: Config = None) -> None:
+    """Print the token that the console and the API ask for."""
+    from showtell_common.keys import api_token
+
+    print(api_token(load_settings({"data": data}, config)))

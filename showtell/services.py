@@ -1,0 +1,78 @@
+"""Builds and runs one service, as a container or the launcher does."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from enum import StrEnum
+from functools import partial
+from typing import Protocol
+
+from showtell_common.errors import ShowtellError
+from showtell_common.settings import Settings
+
+
+class ServiceName(StrEnum):
+    HUB = "hub"
+    CAPTURE = "capture"
+    VISION = "vision"
+    MEMORY = "memory"
+    DIALOGUE = "dialogue"
+    STATUS = "status"
+
+
+class Runnable(Protocol):
+    def run(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+
+def build(name: ServiceName, settings: Settings) -> Runnable:
+    """Each process imports its own service alone, which keeps it small and quick to start."""
+    match name:
+        case ServiceName.HUB:
+            from showtell_hub.service import HubService
+
+            return HubService(settings)
+        case ServiceName.CAPTURE:
+            from showtell_capture.service import CaptureService
+
+            station, *others = settings.chosen_stations
+            if others:
+                raise ShowtellError("The settings list several stations; choose with --station.")
+            return CaptureService(settings, station)
+        case ServiceName.VISION:
+            from showtell_vision.service import VisionService
+
+            return VisionService(settings)
+        case ServiceName.MEMORY:
+            from showtell_memory.service import MemoryService
+
+            return MemoryService(settings)
+        case ServiceName.DIALOGUE:
+            from showtell_dialogue.service import DialogueService
+
+            return DialogueService(settings)
+        case ServiceName.STATUS:
+            from showtell.pipeline import watch_folder
+            from showtell_status.server import StatusServer
+
+            return StatusServer(settings, partial(watch_folder, settings))
+
+
+def run_service(name: ServiceName, settings: Settings, launched: bool = False) -> None:
+    logging.basicConfig(format=f"%(asctime)s {name}: %(message)s", datefmt="%H:%M:%S")
+    service = build(name, settings)
+    signal.signal(signal.SIGTERM, lambda *_: service.stop())
+    if launched:
+        threading.Thread(target=_end_with_launcher, daemon=True).start()
+    else:
+        signal.signal(signal.SIGINT, lambda *_: service.stop())
+    service.run()
+
+
+def _end_with_launcher() -> None:
+    """The system closes the launcher's end of this pipe when it dies, however that happens."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)

@@ -1,0 +1,62 @@
+import msgpack
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from showtell_proto.codec import MAX_BYTES, WireError, decode, encode
+from showtell_proto.commands import Command, Rename
+from showtell_proto.media import Preview
+from showtell_proto.sight import Glance, Roi
+from showtell_proto.topics import TOPICS
+
+GLANCE = Glance(station="main", run="r", seq=3, frame_size=(8, 6))
+IMAGE = np.arange(6 * 8 * 3, dtype=np.uint8).reshape(6, 8, 3)
+ROI = Roi(glance=GLANCE, box=(0, 0, 8, 6), image=IMAGE, depth=np.ones((6, 8), np.float32))
+
+
+def test_arrays_travel_as_raw_buffers():
+    frames = encode(ROI.model_copy(update={"image": IMAGE[::-1]}))
+    assert frames[0] == b"roi/main/"
+    assert frames[2] == IMAGE[::-1].tobytes()
+    back = decode(frames)
+    assert np.array_equal(back.image, IMAGE[::-1])
+    assert back.depth.dtype == np.float32
+    assert back.glance == GLANCE
+
+
+@given(st.text(), st.integers(0, 2**63 - 1))
+def test_a_command_comes_back_as_it_was_sent(name, object_id):
+    command = Command(sender="a", source="test", order=Rename(object=object_id, name=name))
+    assert decode(encode(command)) == command
+
+
+def test_another_version_is_refused():
+    topic, body, *buffers = encode(Preview(station="main", jpeg=b"x"))
+    newer = msgpack.packb(msgpack.unpackb(body) | {"version": 2})
+    with pytest.raises(WireError, match="protocol version"):
+        decode([topic, newer, *buffers])
+
+
+def test_the_sender_refuses_an_oversized_message():
+    with pytest.raises(WireError, match="MB"):
+        encode(Preview(station="main", jpeg=bytes(MAX_BYTES)))
+
+
+@given(st.sampled_from(TOPICS), st.lists(st.binary(max_size=40), max_size=3))
+def test_noise_is_a_wire_error(topic, rest):
+    with pytest.raises(WireError):
+        decode([topic.prefix(), *rest])
+
+
+@given(st.data())
+def test_a_damaged_message_is_refused_or_still_well_typed(data):
+    frames = encode(ROI)
+    body = bytearray(frames[1])
+    body[data.draw(st.integers(0, len(body) - 1))] = data.draw(st.integers(0, 255))
+    try:
+        message = decode([frames[0], bytes(body), *frames[2 : data.draw(st.integers(2, 4))]])
+    except WireError:
+        return
+    assert isinstance(message, Roi)
+    assert message.image is None or message.image.dtype == np.uint8

@@ -1,0 +1,189 @@
+"""The hub and its clients over real, encrypted sockets."""
+
+import threading
+from contextlib import ExitStack, closing
+
+import pytest
+import zmq
+
+from showtell_common.bus import Bus
+from showtell_common.errors import ShowtellError
+from showtell_common.keys import MachineKey, api_token, machine_key
+from showtell_common.node import Node
+from showtell_common.ports import free_hub_port
+from showtell_common.remote import Remote
+from showtell_common.settings import Settings
+from showtell_hub.service import HubService
+from showtell_memory.service import MemoryService
+from showtell_proto.codec import encode
+from showtell_proto.commands import Answer, Command, ListObjects, ReadLog, TeachFootage
+from showtell_proto.media import Preview
+from showtell_proto.sight import Glance, Roi, Track, View
+from showtell_proto.talk import Say
+from showtell_proto.topics import Lane
+from showtell_proto.work import Free, Job, JobDone
+from tests.memory.made_up import footage_of
+from tests.waiting import wait_for
+
+ROI = Roi(glance=Glance(station="main", run="r", seq=1, frame_size=(8, 8)), box=(0, 0, 8, 8))
+
+
+class Listener(Node):
+    def __init__(self, settings, *subscriptions):
+        super().__init__("listener", settings, subscriptions)
+        self.heard = []
+
+    def handle(self, message, now):
+        self.heard.append(message)
+
+    def texts(self):
+        return [message.text for message in self.heard if isinstance(message, Say)]
+
+
+class Worker(Node):
+    """A faulty one takes its first job and never asks or answers again."""
+
+    def __init__(self, settings, faulty=False):
+        super().__init__("vision", settings)
+        self.faulty, self.jobs = faulty, 0
+
+    def handle(self, message, now):
+        if isinstance(message, Job):
+            self.jobs += 1
+            view, track = View(glance=message.roi.glance), Track(glance=message.roi.glance)
+            if not self.faulty:
+                self.send(JobDone(id=message.id, to=message.sender, view=view, track=track))
+
+    def tick(self, now):
+        if not (self.faulty and self.jobs):
+            self.send(Free())
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return Settings(data=tmp_path, hub=f"127.0.0.1:{free_hub_port('127.0.0.1')}")
+
+
+@pytest.fixture
+def start():
+    with ExitStack() as stack:
+
+        def run(node):
+            stack.enter_context(node.in_background())
+            return node
+
+        yield run
+
+
+def say_until_heard(speaker, listener, text, station="main"):
+    def heard():
+        speaker.send(Say(station=station, text=text))
+        return text in listener.texts()
+
+    wait_for(heard, text)
+
+
+def test_services_start_in_any_order_and_outlive_the_hub(settings, start):
+    speaker, listener = start(Listener(settings)), start(Listener(settings, Say))
+    for text in ("first hub", "second hub"):
+        with HubService(settings).in_background():
+            say_until_heard(speaker, listener, text)
+
+
+def test_a_subject_is_not_matched_by_its_prefix(settings, start):
+    start(HubService(settings))
+    speaker, listener = start(Listener(settings)), start(Listener(settings, (Say, "a")))
+    say_until_heard(speaker, listener, "before", "a")
+    speaker.send(Say(station="ab", text="not for a"))
+    say_until_heard(speaker, listener, "after", "a")
+    assert "not for a" not in listener.texts()
+
+
+def test_a_client_with_another_key_neither_reads_nor_writes(settings, start):
+    start(HubService(settings))
+    public, secret = (key.decode() for key in zmq.curve_keypair())
+    key = MachineKey(hub=machine_key(settings).hub, public=public, secret=secret)
+    with closing(Bus(settings.hub, key, [Say])) as stranger:
+        speaker, listener = start(Listener(settings)), start(Listener(settings, Say))
+        for number in range(5):
+            stranger.send(Lane.EVENT, encode(Say(station="main", text="intruding")))
+            say_until_heard(speaker, listener, str(number))
+            assert stranger.receive(0.05) == []
+    assert "intruding" not in listener.texts()
+
+
+def test_a_malformed_message_is_counted_and_the_service_goes_on(settings, start):
+    start(HubService(settings))
+    listener = start(Listener(settings, Say))
+    with closing(Bus(settings.hub, machine_key(settings), [])) as faulty:
+
+        def counted():
+            faulty.send(Lane.EVENT, [b"say/main/", b"\xc1 no msgpack"])
+            return listener.counts["malformed"]
+
+        wait_for(counted)
+    say_until_heard(listener, listener, "still here")
+
+
+def test_a_slow_subscriber_skips_to_the_newest_of_a_stream(settings, start):
+    class Slow(Listener):
+        busy = threading.Event()
+
+        def tick(self, now):
+            if any(isinstance(message, Preview) for message in self.heard):
+                self.busy.wait()
+
+    start(HubService(settings))
+    camera, slow = start(Listener(settings)), start(Slow(settings, Preview))
+    quick = start(Listener(settings, Preview))
+
+    def pictures(listener):
+        return [message.jpeg for message in listener.heard if isinstance(message, Preview)]
+
+    def send(jpeg, until):
+        wait_for(lambda: camera.send(Preview(station="main", jpeg=jpeg)) or jpeg in pictures(until))
+
+    try:
+        send(b"first", until=slow)
+        for number in range(10):
+            send(b"%d" % number, until=quick)
+    finally:
+        slow.busy.set()
+    wait_for(lambda: b"9" in pictures(slow))
+    assert b"0" not in pictures(slow)
+
+
+def test_a_job_that_a_worker_loses_goes_to_another(settings, start):
+    start(HubService(settings))
+    client, faulty = start(Listener(settings)), start(Worker(settings, faulty=True))
+    done = client.request(Job(sender=client.instance, roi=ROI), JobDone, 60)
+    wait_for(lambda: faulty.jobs)
+    start(Worker(settings))
+    assert done.result().view.glance == ROI.glance
+
+
+def test_a_command_waits_for_memory_and_acts_once_across_its_restart(settings, start):
+    start(HubService(settings))
+    client = start(Listener(settings))
+    order = TeachFootage(name="cup", footage=footage_of("cup"))
+    command = Command(sender=client.instance, source="test", order=order)
+    early = client.request(command, Answer, 60)
+    with MemoryService(settings).in_background():
+        first = early.result()
+    start(MemoryService(settings))
+    assert client.request(command, Answer, 60).result() == first
+    assert len(Remote(client, "test").ask(ReadLog()).changes) == 1
+
+
+def test_an_unanswered_command_ends_in_a_sentence(settings, start):
+    client = start(Listener(settings))
+    command = Command(sender=client.instance, source="test", order=ListObjects())
+    with pytest.raises(ShowtellError, match="Memory did not answer"):
+        client.request(command, Answer, 0.1).result()
+
+
+def test_keys_and_token_are_made_once_and_for_the_owner_alone(settings):
+    assert machine_key(settings) == machine_key(settings)
+    assert api_token(settings) == api_token(settings)
+    for path in (settings.key_folder, *settings.key_folder.iterdir()):
+        assert path.stat().st_mode & 0o077 == 0

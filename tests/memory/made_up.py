@@ -1,0 +1,102 @@
+"""Views with made-up vectors, so that a test knows exactly which object each one shows."""
+
+import sqlite3
+import zlib
+from contextlib import closing
+
+import numpy as np
+
+from showtell_common.spaces import DEEP
+from showtell_memory.memory import DATABASE, Memory
+from showtell_proto.commands import Command, Footage, ListObjects, Recognize, Teach
+from showtell_proto.sight import Figure, Glance, View
+
+SPREAD = (max(DEEP.sensory, DEEP.object) + min(DEEP.unknown, DEEP.swap)) / 2
+"""Between any two sides of one object: distinct views, yet a match."""
+
+
+def direction(text):
+    vector = np.random.default_rng(zlib.crc32(text.encode())).normal(size=DEEP.size)
+    return vector / np.linalg.norm(vector)
+
+
+def figure_of(thing, side=0):
+    share = SPREAD**2 / 2
+    vector = (1 - share) ** 0.5 * direction(thing) + share**0.5 * direction(f"{thing} {side}")
+    return Figure(
+        picture=f"<picture of {thing}/{side}>".encode() * 50,
+        mask=b"mask",
+        space=DEEP.name,
+        vector=(vector / np.linalg.norm(vector)).astype(np.float32),
+        box=(1, 2, 3, 4),
+        outline=[],
+    )
+
+
+def footage_of(thing, sides=range(5)):
+    return Footage(frames=len(sides), figures=[figure_of(thing, side) for side in sides])
+
+
+class Desk:
+    """A memory, and a camera in front of it that gives ten views a second."""
+
+    def __init__(self, data):
+        self.data = data
+        self.memory = Memory(data)
+        self.now, self.seq, self.run = 0.0, 0, "first"
+
+    def restart(self):
+        self.memory.close()
+        self.memory = Memory(self.data)
+
+    def send(self, figure, station="main", seq=None, run=None):
+        self.now += 0.1
+        self.seq += 1
+        glance = Glance(
+            station=station, run=run or self.run, seq=seq or self.seq, frame_size=(9, 9)
+        )
+        return self.memory.see(View(glance=glance, figure=figure), self.now)
+
+    def show(self, thing, sides=range(10), station="main"):
+        for side in sides:
+            self.send(figure_of(thing, side), station)
+        return self.percept(station)
+
+    def lower(self, seconds=1.0):
+        for _ in range(round(seconds * 10)):
+            self.send(None)
+        return self.percept()
+
+    def percept(self, station="main"):
+        self.memory.expire(self.now)
+        return self.memory.stations[station].percept(self.now)
+
+    def do(self, order, **command):
+        return self.memory.execute(
+            Command(sender="t", source="test", order=order, **command), self.now
+        )
+
+    def name(self, name, showing=None, station="main"):
+        showing = showing or self.percept(station).showing
+        return self.do(Teach(station=station, showing=showing, name=name))
+
+    def objects(self):
+        return {known.name: known for known in self.do(ListObjects()).objects}
+
+    def recognize(self, thing):
+        return self.do(Recognize(footage=footage_of(thing, range(100, 105)))).verdict
+
+    def stored(self):
+        """For each name, the (thing, side) of every picture on disk."""
+        query = """SELECT name, picture FROM objects JOIN lessons ON object = objects.id
+                   JOIN views ON lesson = lessons.id"""
+        found = {}
+        with closing(sqlite3.connect(self.data / DATABASE)) as database:
+            for name, picture in database.execute(query):
+                thing, side = picture.decode().split(">")[0].removeprefix("<picture of ").split("/")
+                found.setdefault(name, set()).add((thing, int(side)))
+        return found
+
+
+def sides(thing, numbers):
+    return {(thing, side) for side in numbers}

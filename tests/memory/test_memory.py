@@ -1,0 +1,173 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from showtell_common.errors import ShowtellError
+from showtell_common.names import name_key
+from showtell_memory import edits
+from showtell_memory.lock import FolderLock
+from showtell_memory.memory import DATABASE, Memory
+from showtell_memory.sensory import CAPACITY
+from showtell_proto.commands import Forget, ListLessons, ReadLog, Rename, TeachFootage, Undo
+from tests.memory.made_up import figure_of, footage_of, sides
+
+
+def teach(desk, name, thing=None, numbers=range(5)):
+    (change,) = desk.do(TeachFootage(name=name, footage=footage_of(thing or name, numbers))).changes
+    return change
+
+
+def test_what_was_taught_is_known_after_a_restart(desk):
+    teach(desk, "cup")
+    teach(desk, "pen")
+    desk.restart()
+    assert [desk.recognize(thing).name for thing in ("cup", "pen", "key")] == ["cup", "pen", None]
+    assert desk.recognize("key").state == "unknown"
+
+
+def test_an_object_held_still_adds_one_view(desk):
+    assert desk.show("cup", [0] * 50).sensory == 1
+    desk.name("cup")
+    desk.show("cup", [0] * 50)
+    assert desk.objects()["cup"].views == 1
+
+
+def test_an_object_left_in_view_fills_nothing(desk):
+    desk.show("cup")
+    desk.name("cup")
+    percept = desk.show("cup", range(10, CAPACITY + 50))
+    assert (percept.sensory, percept.stored, percept.learning) == (CAPACITY, CAPACITY, False)
+    assert percept.name == "cup"
+
+
+def test_a_lesson_ends_after_two_minutes(desk):
+    desk.show("cup", [0] * 5)
+    desk.name("cup")
+    desk.show("cup", [0] * 1210)
+    desk.show("cup", range(1, 20))
+    assert desk.stored() == {"cup": sides("cup", [0])}
+
+
+def test_a_full_object_gives_up_its_repeated_views_first(desk, monkeypatch):
+    monkeypatch.setattr(edits, "MAX_OBJECT_VIEWS", 10)
+    for numbers in (range(5), range(5), range(5, 10)):
+        teach(desk, "cup", numbers=numbers)
+    assert [lesson.views for lesson in desk.do(ListLessons()).lessons] == [5, 0, 5]
+
+
+def test_any_lesson_can_be_undone_and_the_others_stay_whole(desk):
+    first = teach(desk, "cup", numbers=range(5))
+    second = teach(desk, "cup", numbers=range(3, 8))
+    assert desk.objects()["cup"].views == 8
+    desk.do(Undo(lesson=first.lesson))
+    assert desk.objects()["cup"].views == 5
+    desk.do(Undo(lesson=second.lesson))
+    assert desk.objects() == {}
+
+
+def test_renaming_onto_another_name_merges_even_during_a_lesson(desk):
+    cup = teach(desk, "cup")
+    desk.show("mug")
+    (mug,) = desk.name("mug").changes
+    (merge,) = desk.do(Rename(object=mug.object, name="The  CUP")).changes
+    assert (merge.action, merge.object, merge.former) == ("merge", cup.object, "mug")
+    assert desk.show("mug", range(10, 20)).name == "cup"
+    assert desk.stored()["cup"] > sides("cup", range(5)) | sides("mug", range(12))
+
+
+def test_a_repeated_command_acts_once_and_an_id_is_never_reused(desk):
+    order = TeachFootage(name="cup", footage=footage_of("cup"))
+    first = desk.do(order, id="once")
+    desk.do(Forget(object=first.changes[0].object))
+    assert desk.do(order, id="once") == first
+    teach(desk, "pen")
+    assert desk.do(Forget(object=first.changes[0].object)).refusal.reason == "missing"
+    assert list(desk.objects()) == ["pen"]
+
+
+def test_every_change_is_logged_with_its_source(desk):
+    cup = teach(desk, "cup")
+    desk.do(Rename(object=cup.object, name="mug"))
+    desk.do(Undo(lesson=teach(desk, "pen").lesson))
+    desk.do(Forget(object=cup.object))
+    log = desk.do(ReadLog()).changes
+    assert [change.action for change in log] == ["forget", "undo", "teach", "rename", "teach"]
+    assert {change.source for change in log} == {"test"}
+
+
+def test_forgotten_pictures_are_in_no_file(desk):
+    def on_disk():
+        return b"".join(path.read_bytes() for path in desk.data.iterdir())
+
+    secret = teach(desk, "diary", numbers=range(40))
+    teach(desk, "cup")
+    assert b"picture of diary" in on_disk()
+    desk.do(Forget(object=secret.object))
+    assert b"picture of diary" not in on_disk()
+    assert b"picture of cup" in on_disk()
+
+
+def test_spellings_of_one_name():
+    assert name_key("The  Tea Cup") == name_key("teacup") == name_key("a TEA cup")
+    assert name_key("Mu\u0308sli") == name_key("MÜSLI")
+    assert name_key("part 1 12") != name_key("part 11 2")
+    assert name_key("apple") != name_key("a pple")
+
+
+@pytest.mark.parametrize("name", ["", "  ", "\u200b", "x" * 81, "bell\x07"])
+def test_a_bad_name_is_refused(desk, name):
+    desk.show("cup")
+    assert desk.name(name).refusal.reason == "invalid"
+    assert desk.objects() == {}
+
+
+def test_a_view_of_another_feature_space_is_refused(desk):
+    with pytest.raises(ShowtellError, match="space other-1"):
+        desk.send(figure_of("cup").model_copy(update={"space": "other-1"}))
+
+
+def spoil_header(path):
+    path.write_bytes(b"not a database" * 100)
+
+
+def spoil_pages(path):
+    whole = path.read_bytes()
+    path.write_bytes(whole[:8192] + b"\xff" * (len(whole) - 8192))
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:20_000])
+
+
+def from_the_future(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 99")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (spoil_header, "damaged"),
+        (spoil_pages, "damaged"),
+        (cut_short, "damaged"),
+        (from_the_future, "newer showtell"),
+    ],
+)
+def test_a_database_that_cannot_be_read_is_left_untouched(desk, spoil, cause):
+    teach(desk, "cup")
+    desk.memory.close()
+    path = desk.data / DATABASE
+    spoil(path)
+    before = path.read_bytes()
+    with pytest.raises(ShowtellError, match=cause):
+        Memory(desk.data)
+    assert path.read_bytes() == before
+
+
+def test_a_folder_has_one_memory(tmp_path):
+    first = FolderLock(tmp_path)
+    first.take()
+    with pytest.raises(ShowtellError, match="in use"):
+        FolderLock(tmp_path).take()
+    first.release()

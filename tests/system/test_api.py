@@ -1,0 +1,166 @@
+"""The HTTP API of one running system, whose camera is this test."""
+
+import json
+import shutil
+import threading
+from contextlib import contextmanager
+from itertools import cycle
+
+import httpx
+import pytest
+from websockets.exceptions import ConnectionClosedError, InvalidStatus
+from websockets.sync.client import connect
+
+from tests import scenes
+from tests.running import showtell, up
+from tests.system.conftest import BOX, CUP, OTHER
+from tests.waiting import wait_for
+
+MONITORING = ("/healthz", "/readyz", "/status", "/metrics")
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory, taught):
+    with up(shutil.copytree(taught, tmp_path_factory.mktemp("api") / "data")) as running:
+        running.wait_until_ready()
+        yield running
+
+
+def socket_to(system, path, **options):
+    headers = {"Authorization": f"Bearer {system.token}"}
+    options = {"additional_headers": headers, "proxy": None, "max_queue": None} | options
+    return connect(f"ws://127.0.0.1:{system.port}/api/{path}", **options)
+
+
+@contextmanager
+def showing(system, what):
+    pictures = [scenes.jpeg(image) for image in scenes.images(what)]
+    over = threading.Event()
+
+    def film(camera):
+        for picture in cycle(pictures):
+            camera.recv()
+            camera.send(picture)
+            if over.wait(1 / scenes.RATE):
+                return
+
+    with socket_to(system, "stations/main/camera") as camera:
+        thread = threading.Thread(target=film, args=[camera])
+        thread.start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+
+
+def upload(folder):
+    return [("files", (path.name, path.read_bytes())) for path in sorted(folder.iterdir())]
+
+
+def test_teaching_by_typing_with_events_and_previews(system):
+    with socket_to(system, "events") as events, showing(system, OTHER):
+        percept = system.wait_for_percept("unknown")
+        assert len(percept["outline"]) > 3
+        assert system.say("This is a <b>thing</b>") == "Okay, this is “<b>thing</b>”."
+        assert system.percept()["name"] == "<b>thing</b>"
+        assert system.say("undo").startswith("Okay")
+        assert sorted(system.names()) == sorted([CUP, BOX])
+        kinds = set()
+        wait_for(lambda: kinds.add(json.loads(events.recv(30))["type"]) or len(kinds) == 3)
+        assert kinds == {"percept", "heard", "say"}
+        with socket_to(system, "stations/main/preview") as previews:
+            assert previews.recv(30).startswith(b"\xff\xd8")
+        with socket_to(system, "stations/main/camera") as second_tab:
+            pytest.raises(ConnectionClosedError, second_tab.recv, 30)
+    system.wait_for_percept("offline")
+
+
+def test_naming_an_empty_hand_is_a_conflict(system):
+    with showing(system, scenes.EMPTY_HAND):
+        system.wait_for_percept("nothing")
+        answer = system.http.post("/api/stations/main/teach", json={"name": "hand"})
+    assert (answer.status_code, answer.json()) == (409, {"detail": "I don't see anything."})
+
+
+def test_uploads_commands_through_the_system_and_commands_alone_agree(system, film, taught):
+    folder = film / "test" / CUP
+    alone, through = (
+        json.loads(showtell("recognize", folder, "--json", "--data", data).stdout)
+        for data in (taught, system.data)
+    )
+    (uploaded,) = system.http.post("/api/recognize", files=upload(folder)).json()
+    assert alone == through
+    assert alone["name"] == uploaded["name"] == CUP
+    assert alone["distance"] == uploaded["distance"]
+
+
+def test_a_video_is_taught_renamed_and_forgotten(system, tmp_path):
+    video = scenes.write_video(tmp_path / "clip.mp4", OTHER, count=8)
+    files = {"files": ("../../clip.mp4", video.read_bytes())}
+    (lesson,) = system.http.post("/api/teach", data={"name": "--help"}, files=files).json()
+    path = f"/api/objects/{lesson['object']}"
+    assert system.http.patch(path, json={"name": "茶碗"}).json()["former"] == "--help"
+    assert system.http.post("/api/recognize", files=files).json()[0]["name"] == "茶碗"
+    assert system.http.delete(path).status_code == 200
+    assert system.http.delete(path).status_code == 404
+    assert system.get("/api/log?limit=1")[0]["source"] == "http"
+
+
+def test_bad_requests_get_a_4xx_and_a_sentence(system, film):
+    before = system.get("/api/lessons")
+    text, cup = {"files": ("notes.txt", b"no picture")}, upload(film / "test" / CUP)
+    for path, request, status, cause in [
+        ("recognize", {"files": text}, 422, "notes.txt"),
+        ("teach", {"files": text, "data": {"name": "cup"}}, 422, "notes.txt"),
+        ("teach", {"files": cup, "data": {"name": " "}}, 422, "name is empty"),
+        ("stations/main/teach", {"json": {"name": ""}}, 422, "name is empty"),
+        ("stations/main/teach", {"json": {"nmae": "cup"}}, 422, "name"),
+        ("stations/attic/teach", {"json": {"name": "cup"}}, 404, "attic"),
+        ("stations/main/say", {"json": {"text": "x" * 501}}, 422, "500"),
+        ("stations/main/say", {"content": bytes(2**20 + 1)}, 413, "1 MB"),
+    ]:
+        answer = system.http.post(f"/api/{path}", **request)
+        assert answer.status_code == status, answer.text
+        assert cause in answer.json()["detail"]
+    assert system.get("/api/lessons") == before
+
+
+def test_all_of_the_api_needs_the_token(system):
+    paths = system.get("/openapi.json")["paths"]
+    guarded = [(method, path) for path in paths if path not in MONITORING for method in paths[path]]
+    assert len(guarded) >= 12
+    for method, path in guarded:
+        for wrong in ("", "Bearer", "Bearer wrong"):
+            answer = system.http.request(method, path, headers={"Authorization": wrong})
+            assert answer.status_code == 401, path
+    with pytest.raises(InvalidStatus):
+        socket_to(system, "events", additional_headers={}).close()
+
+
+def test_a_foreign_host_or_origin_is_refused(system):
+    for header in ({"Host": "elsewhere.example"}, {"Origin": "http://elsewhere.example"}):
+        assert system.http.get("/api/objects", headers=header).status_code == 403
+    with pytest.raises(InvalidStatus):
+        socket_to(system, "events", origin="http://elsewhere.example").close()
+
+
+def test_a_ticket_gives_the_token_once(system):
+    ticket = system.http.post("/api/ticket").json()
+    with httpx.Client(base_url=system.http.base_url, trust_env=False) as browser:
+        assert browser.post("/login", json=ticket).json() == {"token": system.token}
+        assert browser.post("/login", json=ticket).status_code == 401
+
+
+def test_monitoring_is_open_and_holds_no_names(system):
+    with httpx.Client(base_url=system.http.base_url, trust_env=False) as stranger:
+        texts = [stranger.get(path).raise_for_status().text for path in MONITORING]
+    assert not [secret for secret in (CUP, BOX, system.token) if secret in "".join(texts)]
+    assert 'showtell_up{host="' in texts[-1]
+    services = json.loads(texts[2])["services"]
+    assert {each["service"] for each in services} >= {"hub", "capture", "vision", "memory"}
+    assert [each for each in services if each["counts"]["errors"]] == []
+
+
+def test_the_data_is_for_its_owner_alone(system):
+    assert [path for path in system.data.rglob("*") if path.stat().st_mode & 0o077] == []

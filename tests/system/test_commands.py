@@ -1,0 +1,96 @@
+"""The commands on files, with no system running."""
+
+import json
+import shutil
+import socket
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests import scenes
+from tests.running import free_port, one_sentence, showtell
+from tests.system.conftest import BOX, CUP, OTHER
+
+
+@pytest.fixture
+def data(tmp_path, taught):
+    return shutil.copytree(taught, tmp_path / "data")
+
+
+def listed(command, data):
+    return json.loads(showtell(command, "--json", "--data", data).stdout)
+
+
+def test_objects_are_named_and_hands_faces_and_rooms_are_nothing(film, data):
+    shown = [CUP, BOX, OTHER, scenes.EMPTY_HAND, scenes.PERSON, scenes.ROOM]
+    paths = [str(film / "test" / what) for what in shown]
+    lines = showtell("recognize", *paths, "--json", "--data", data).stdout.splitlines()
+    answers = [json.loads(line) for line in lines]
+    assert [answer["source"] for answer in answers] == paths
+    assert [answer["name"] for answer in answers] == [CUP, BOX, None, None, None, None]
+    assert [answer["state"] for answer in answers[2:]] == ["unknown", *["nothing"] * 3]
+
+
+def test_objects_are_renamed_merged_undone_and_forgotten(data):
+    odd = "[bold]../Müsli 茶碗"
+    showtell("rename", CUP.upper(), odd, "--data", data)
+    assert odd in showtell("objects", "--data", data).stdout
+    assert "Merged" in showtell("rename", BOX, odd, "--data", data).stdout
+    first, second = listed("lessons", data)
+    showtell("undo", first["id"], "--data", data)
+    assert listed("lessons", data) == [second]
+    showtell("forget", odd, "--data", data)
+    assert listed("objects", data) == []
+    actions = [change["action"] for change in listed("log", data)]
+    assert actions == ["forget", "undo", "merge", "rename", "teach", "teach"]
+
+
+def test_bad_input_gets_one_sentence_and_changes_nothing(film, data, tmp_path):
+    before = (data / "memory.sqlite").read_bytes()
+    text = tmp_path / "notes.jpg"
+    text.write_text("no picture")
+    hand = film / "test" / scenes.EMPTY_HAND
+    for arguments, cause in [
+        (["teach", "--name", "cup", text], "notes.jpg"),
+        (["recognize", tmp_path / "absent.mp4"], "does not exist"),
+        (["teach", "--name", " ", film / "test" / CUP], "name is empty"),
+        (["teach", "--name", "cup", hand], "don't see anything"),
+        (["teach", film / "test" / CUP], "--name"),
+        (["forget", "unicorn"], "no object named"),
+        (["up", "--port", free_port(), "--camera", text], "notes.jpg"),
+    ]:
+        assert cause in one_sentence(*arguments, "--data", data)
+    assert (data / "memory.sqlite").read_bytes() == before
+
+
+def test_a_broken_picture_is_named_and_the_rest_is_learned(film, tmp_path):
+    showing = shutil.copytree(film / "test" / CUP, tmp_path / "showing")
+    (showing / "3.jpg").write_bytes(b"broken")
+    data = tmp_path / "data"
+    assert "3.jpg" in one_sentence("teach", "--name", "cup", showing, "--data", data)
+    assert [known["name"] for known in listed("objects", data)] == ["cup"]
+
+
+def test_a_port_in_use(data):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"Port {port} is in use" in one_sentence("up", "--port", port, "--data", data)
+
+
+def test_a_newer_or_damaged_database(data):
+    database = data / "memory.sqlite"
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    assert "newer" in one_sentence("objects", "--data", data)
+    database.write_bytes(b"damaged" * 1000)
+    assert "damaged" in one_sentence("up", "--port", free_port(), "--data", data)
+    assert database.read_bytes() == b"damaged" * 1000
+
+
+def test_a_model_that_cannot_be_downloaded_and_one_that_need_not_be(film, data, tmp_path):
+    no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+    recognize = ["recognize", film / "test" / CUP / "1.jpg", "--data", data]
+    showtell(*recognize, **no_hub)
+    sentence = one_sentence(*recognize, **no_hub, SHOWTELL_MODELS=str(tmp_path / "empty"))
+    assert "could not be downloaded" in sentence
