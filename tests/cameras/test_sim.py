@@ -115,7 +115,7 @@ def test_there_are_as_many_objects_as_wanted():
 
 def test_a_cued_act_stays_until_the_next_and_a_gap_comes_between():
     director = Director()
-    cues = ["red cup\n"] * 300 + [""] * 5 + ["blue box"] * 50 + ["nothing"] * 20
+    cues = (["red cup\n"] * 150 + [""]) * 2 + ["blue box"] * 50 + [""] * 20
     played = [director.follow(cue, index / 10)[0].name for index, cue in enumerate(cues)]
     runs = [(name, len(list(run))) for name, run in itertools.groupby(played)]
     assert [name for name, _ in runs] == ["", "red cup", "", "blue box", ""]
@@ -134,4 +134,4 @@ def test_a_cue_file_directs_the_camera(tmp_path):
         until(lambda: red_pixels() > 1000)
         cue.write_text("red unicorn")
         with pytest.raises(ShowtellError, match="red unicorn"):
-            camera.read()
+            until(lambda: camera.read() is None)

@@ -50,11 +50,13 @@ class Director:
     def __init__(self) -> None:
         self._wanted = self._act = replace(GAP, seconds=math.inf)
         self._since = 0.0
+        self._cue = ""
 
     def follow(self, cue: str, time: float) -> tuple[Act, float]:
         """The act at `time`, and how far into it that is."""
-        if cue.strip():  # A file is empty for a moment while it is rewritten.
-            self._wanted = replace(parse_act(cue), seconds=math.inf)
+        settled, self._cue = cue == self._cue, cue
+        if settled:  # A file is empty for a moment while it is rewritten.
+            self._wanted = replace(parse_act(cue.strip() or "nothing"), seconds=math.inf)
             if self._wanted.kind == "swap":
                 raise ShowtellError("A swap needs a length, so it cannot be cued.")
         moment = time - self._since
