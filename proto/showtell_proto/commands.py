@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from showtell_proto.base import Message, Station
-from showtell_proto.knowledge import Change, KnownObject, Lesson, Verdict
+from showtell_proto.knowledge import Change, KnownObject, Lesson, ObjectDetails, Verdict
 from showtell_proto.requests import Id, Reply, Request
 from showtell_proto.sight import Figure
 
 MAX_FIGURES = 600
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
-Reason = Literal["invalid", "missing", "conflict", "too_large", "unavailable"]
+Reason = Literal["invalid", "missing", "conflict", "doubt", "too_large", "unavailable"]
 
 
 class Teach(Message):
@@ -20,6 +20,25 @@ class Teach(Message):
     showing: Id | None
     """None if nothing was shown when the teacher began."""
     name: str
+    if_alike: bool = False
+    """Refuse with `doubt` if the name is known and the showing looks quite different."""
+
+
+class Label(Message):
+    """Categories without a name."""
+
+    kind: Literal["label"] = "label"
+    station: Station
+    showing: Id | None
+    categories: list[str] = Field(min_length=1, max_length=20)
+    also: bool = False
+    """Add to what was taught for this showing in the same facets, instead of replacing it."""
+
+
+class AddCategory(Message):
+    kind: Literal["add_category"] = "add_category"
+    facet: str
+    category: str
 
 
 class Confirm(Message):
@@ -73,6 +92,21 @@ class UndoLast(Message):
     station: Station
 
 
+class RemoveView(Message):
+    kind: Literal["remove_view"] = "remove_view"
+    view: RowId
+
+
+class DescribeObject(Message):
+    kind: Literal["describe_object"] = "describe_object"
+    object: RowId
+
+
+class ReadView(Message):
+    kind: Literal["read_view"] = "read_view"
+    view: RowId
+
+
 class ListObjects(Message):
     kind: Literal["list_objects"] = "list_objects"
 
@@ -111,6 +145,9 @@ class Outcome(Message):
     objects: list[KnownObject] = []
     lessons: list[Lesson] = []
     verdict: Verdict | None = None
+    details: ObjectDetails | None = None
+    picture: bytes | None = None
+    mask: bytes | None = None
 
 
 class Answer(Reply):

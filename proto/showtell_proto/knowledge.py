@@ -16,10 +16,13 @@ class Verdict(Message):
     """None unless the state is `known`."""
     object: int | None = None
     categories: list[str] = []
+    """In the order of the facets, so that they read as "green car"."""
     candidates: list[str] = []
     """The names of two objects that match about equally."""
     distance: float | None = None
     """From the views to the object that most of them are nearest to."""
+    nearest_view: int | None = None
+    """The stored view that is the reason for a `known` answer."""
     hint: str | None = None
     """What keeps the camera from seeing well."""
 
@@ -53,8 +56,34 @@ class KnownObject(Message):
     categories: list[str]
 
 
+class StoredView(Message):
+    id: int
+    lesson: int
+    time: float
+
+
+class LookAlike(Message):
+    object: int
+    name: str
+    share: float
+    """Of the one object's views, the share that would pass for this other one."""
+
+
+class ObjectDetails(KnownObject):
+    stored: list[StoredView]
+    look_alikes: list[LookAlike]
+
+
 class Vocabulary(Message):
     objects: list[KnownObject]
+    facets: dict[str, list[str]] = {}
+    """The categories of each facet."""
+    space: str = ""
+    """The feature space that memory uses."""
+    short_term: int = 0
+    """Views that wait for consolidation."""
+    long_term: int = 0
+    """Prototypes."""
 
 
 class Lesson(Message):

@@ -23,6 +23,7 @@ STATUS_CODES: dict[Reason, int] = {
     "invalid": 422,
     "missing": 404,
     "conflict": 409,
+    "doubt": 409,
     "too_large": 413,
     "unavailable": 503,
 }
