@@ -19,6 +19,7 @@ def environment(**variables):
     """Free of the developer's own settings, but for the model cache."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("SHOWTELL_")}
     own = {"SHOWTELL_CONFIG": os.devnull, "SHOWTELL_MODELS": str(Settings().models)}
+    own["SHOWTELL_SPEECH__ENGINE"] = "whisper"  # no test may call Vosk's publisher
     return inherited | own | {"PYTHONUTF8": "1"} | variables
 
 
@@ -125,9 +126,9 @@ class Up:
 
 
 @contextmanager
-def up(data, *arguments, command=COMMAND, port=None, **variables):
+def up(data, *arguments, command=COMMAND, port=None, speech=False, **variables):
     """`showtell up`, once it has printed its address. It is killed afterwards."""
-    system = Up(data, arguments, command, port, variables)
+    system = Up(data, arguments if speech else (*arguments, "--no-speech"), command, port, variables)
     with system.launcher, system.http:
         try:
             system.wait_until_up()

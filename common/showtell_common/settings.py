@@ -1,7 +1,7 @@
 """Every setting. `configuration` says where their values come from."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -41,6 +41,10 @@ class Equipment(Section):
     """A bench camera's fixed zone: x, y, width and height as shares of the frame."""
     head: str | None = None
     """The address of an ONVIF pan-tilt head."""
+    microphone: str | None = None
+    """`browser`, `default`, or a device's number or name. Default: where the camera is."""
+    speaker: str | None = None
+    """`browser`, `default`, or a device's number or name. Default: where the microphone is."""
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -62,6 +66,22 @@ class VisionSettings(Section):
     provider: str = "CPUExecutionProvider"
 
 
+class SpeechSettings(Section):
+    enabled: bool = True
+    engine: Literal["auto", "vosk", "whisper"] = "auto"
+    """`auto` is Vosk, or Whisper when no Vosk model can be had."""
+    vosk_model: Location | None = None
+    """The folder of an unpacked Vosk model. Without it, one is downloaded from `vosk_url`."""
+    vosk_url: str = Field(
+        "https://alphacephei.com/vosk/models/vosk-model-small-en-us-0.15.zip",
+        pattern=r"^https?://",
+        repr=False,
+    )
+    voice: str = "auto"
+    """For a station's speaker: `espeak`, `piper`, a Piper .onnx file, or `auto`."""
+    threads: int = Field(2, ge=1, le=256)
+
+
 class Settings(Equipment):
     """The equipment at this level is that of the one station, unless `stations` lists some."""
 
@@ -81,6 +101,9 @@ class Settings(Equipment):
     workers: int = Field(1, ge=1, le=64)
     browser: bool = True
     vision: VisionSettings = VisionSettings()
+    speech: SpeechSettings = SpeechSettings()
+    language: str = "en"
+    """The phrases: a language that ships, or the path of a language file."""
 
     @model_validator(mode="after")
     def _stations_differ(self) -> Self:

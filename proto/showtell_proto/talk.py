@@ -13,12 +13,19 @@ class Heard(Request):
     text: str = Field(max_length=MAX_SENTENCE)
     showing: Id | None
     """The showing during which the teacher began the sentence."""
+    spoken: bool = False
+    """A recogniser wrote it, so it may be misheard, or not be meant for the system at all."""
+    direct: bool = False
+    """Spoken with push-to-talk, so it is meant for the system and deserves a reply."""
 
 
 class Say(Message):
     station: Station
     text: str
+    """Empty in the reply to chatter, which is not shown."""
     reply_to: Id | None = None
     """The id of the `Heard` that this answers; None if the system speaks unasked."""
     yes_or_no: bool = False
     """It is a question that takes a yes or a no."""
+    aloud: bool = True
+    """For browsers: voice it. Status clears this when the station has a speaker of its own."""

@@ -25,4 +25,5 @@ Camera = Annotated[
 Loop = Annotated[bool, Option("--loop", help="Play a video or folder over and over.")]
 Port = Annotated[int | None, Option(help="The console's port. Default: 8000.")]
 Host = Annotated[str | None, Option(help="The interface to listen on. Default: 127.0.0.1.")]
+NoSpeech = Annotated[bool, Option("--no-speech", help="Do not listen; type instead.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the console.")]

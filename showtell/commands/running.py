@@ -19,6 +19,7 @@ from showtell.commands.options import (
     Host,
     Loop,
     NoBrowser,
+    NoSpeech,
     Port,
 )
 from showtell.services import ServiceName, run_service
@@ -37,6 +38,7 @@ def up(
     data: Data = None,
     port: Port = None,
     host: Host = None,
+    no_speech: NoSpeech = False,
     no_browser: NoBrowser = False,
     config: Config = None,
 ) -> None:
@@ -52,6 +54,7 @@ def up(
         "port": port,
         "host": host,
         "browser": False if no_browser else None,
+        "speech.enabled": False if no_speech else None,
     }
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
