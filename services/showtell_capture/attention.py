@@ -25,6 +25,7 @@ ROI_METRES = 0.32
 LONGEST_STEP = 0.5
 """Seconds. A camera that stalls has not shown that the room stood still."""
 JUMP_SHARE = 0.03
+SAME_LOOK = 0.9
 TRIES_PER_BLOB = 3
 
 
@@ -109,6 +110,8 @@ class Attention:
             if not self._bench:
                 changed, learn = changed | widened(in_range & ~furniture.matches(depth), 5), True
         self._room.update(sight.smooth, changed, held, elapsed, learn=learn)
+        if self.tracker.place and self.tracker.likeness > SAME_LOOK:
+            self._room.disown(self.tracker.place)
 
     def _in_picture(self, sight: Sight) -> Focus | None:
         """Without depth: a crop around the track, or a search of the whole field."""

@@ -80,10 +80,6 @@ class PoseCollector:
         self._poses: list[Map] = []
         self.pairs: list[tuple[Image, Image]] = []
 
-    @property
-    def sees_board(self) -> bool:
-        return self._last is not None
-
     def offer(self, frame: Image) -> bool:
         """Takes a side-by-side frame, and says whether it was kept."""
         left, right = halves(frame)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from showtell_capture.light import CHANGED, relit, strongest
-from showtell_capture.regions import Map
+from showtell_capture.regions import Map, Region
 
 FIRST_SIGHT_SECONDS = 0.25
 """A place that was never seen is learned once it has been still this long."""
@@ -33,6 +33,12 @@ class Room:
         self._still_for[:] = 0
         self.novelty = None
 
+    def disown(self, place: Region) -> None:
+        """Vision sees an object there. If it was learned a moment ago, that was a mistake."""
+        seen_for = self._seen_for[place.slices]
+        if self.novelty is not None and seen_for.size and self.novelty[place.slices].mean() < 20:
+            seen_for[seen_for < PROVISIONAL_SECONDS] = 0
+
     def update(self, smooth: Map, changed: Map, held: Map, elapsed: float, *, learn: bool) -> None:
         """`held` is where the object is, which is never learned."""
         known = self._seen_for > 0
@@ -45,9 +51,6 @@ class Room:
             self.forget()
             return
 
-        # What was learned just before vision found the object there is the object itself.
-        if held.any() and matches[held].mean() > 0.9:
-            self._seen_for[held & (self._seen_for < PROVISIONAL_SECONDS)] = 0
         self._still_for = (self._still_for + elapsed) * ~(changed | held)
         if learn:
             patience = np.where(

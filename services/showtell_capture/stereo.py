@@ -1,6 +1,7 @@
 """Rectifies a side-by-side frame and measures depth, aligned with the left eye."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -10,7 +11,7 @@ from showtell_capture.calibration import Calibration
 from showtell_capture.regions import Map, Region, Size, fitted, resized, sample
 from showtell_proto.base import Image
 
-MATCH_SIDE = 640
+MATCH_SIDE = 320
 """The eyes are never matched at more than this size."""
 DETAIL_SIDE = 128
 BLOCK = 5
@@ -39,21 +40,26 @@ class Stereo:
         c = calibration
         r1, r2, p1, p2, *_ = cv2.stereoRectify(c.M1, c.D1, c.M2, c.D2, size, c.R, c.T, alpha=0)
         self._lenses = ((c.M1, c.D1, r1, p1), (c.M2, c.D2, r2, p2))
-        self._maps = [
+        self._left_map, right_map = (
             cv2.initUndistortRectifyMap(*lens, size, cv2.CV_32FC1) for lens in self._lenses
+        )
+        # Only the left eye is shown, so the right is shrunk before it is rectified.
+        self._right_map = [
+            (resized(sources, self._match_size) + 0.5) * (small / full) - 0.5
+            for sources, small, full in zip(right_map, self._match_size, size, strict=True)
         ]
+        # Many stereo cameras rectify on their own.
+        unmoved = np.indices(size[::-1])[::-1]
+        self._left_is_straight = np.abs(unmoved - self._left_map).max() < 0.05
         self.camera_matrix = p1[:, :3]
 
     def rectify(self, left: Image, right: Image) -> Pair:
-        (left_x, left_y), (right_x, right_y) = self._maps
-        picture = cv2.remap(left, left_x, left_y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-        grey = cv2.cvtColor(right, cv2.COLOR_BGR2GRAY)
-        grey = cv2.remap(grey, right_x, right_y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-        return Pair(
-            picture,
-            resized(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), self._match_size),
-            resized(grey, self._match_size),
+        picture = left.copy() if self._left_is_straight else _remapped(left, self._left_map)
+        left_grey, right_grey = (
+            cv2.cvtColor(resized(eye, self._match_size), cv2.COLOR_BGR2GRAY)
+            for eye in (picture, right)
         )
+        return Pair(picture, left_grey, _remapped(right_grey, self._right_map))
 
     def rectify_points(self, points: Map, eye: int) -> Map:
         """Where pixels of an eye's raw picture (0 is the left) lie once it is rectified."""
@@ -94,6 +100,11 @@ class Stereo:
     def _reach(self, zoom: float) -> float:
         """Disparity times depth, in a picture of that scale."""
         return float(self.camera_matrix[0, 0]) * zoom * self._baseline
+
+
+def _remapped(picture: Map, sources: Sequence[Map]) -> Map:
+    x, y = sources
+    return cv2.remap(picture, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
 def _disparities(largest: float) -> int:

@@ -16,6 +16,7 @@ SHIELD_SECONDS = 1.5
 """The object's last place is kept out of the room for this long after it was lost."""
 RESEARCH_SECONDS = 2.0
 INFORMED_SECONDS = 3.0
+CATCH_UP_STEPS = 6
 LEAST_LIKENESS = 0.5
 
 
@@ -86,7 +87,12 @@ class Tracker:
         self._patch = question.grey[place.slices]
         rows, columns = place.slices
         place = Region.of((columns.start, rows.start, *size_of(self._patch)))
-        self._last_place = place.moved(*(self._drift - question.drift))
+        # The object has moved on since. Small steps through the later frames catch up with it.
+        later, drift = list(self._questions.values()), question.drift
+        for step in later[::-1][:: len(later) // CATCH_UP_STEPS + 1][::-1]:
+            place, _ = _find(self._patch, step.grey, place.moved(*(step.drift - drift)))
+            drift = step.drift
+        self._last_place = place.moved(*(self._drift - drift))
 
     def drop(self) -> None:
         """After a cut, neither the track nor the answers under way mean anything."""

@@ -1,0 +1,123 @@
+"""The targets, on other people's recordings. `pytest -s` prints the figures."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from showtell_capture import hints
+from showtell_capture.calibration import Calibration
+from showtell_capture.chessboard import calibrate
+from showtell_capture.eye import Eye
+from showtell_capture.media import read_showing
+from showtell_capture.regions import Region, resized
+from showtell_capture.stereo import Stereo
+from showtell_common.settings import Settings, StationSettings
+from showtell_vision.vision import Vision
+from tests.attention.scenes import Station, answer, centre, shows
+
+
+def frames_of(path):
+    return read_showing(path, pytest.fail)
+
+
+@pytest.fixture(scope="module")
+def vision(models):
+    return Vision(Settings(models=models))
+
+
+@pytest.fixture(scope="module")
+def real_pair(footage):
+    folder = footage / "stereo" / "chessboard"
+    eyes = [sorted(folder.glob(f"{eye}*")) for eye in ("left", "right")]
+    pairs = [[cv2.imread(str(path)) for path in pair] for pair in zip(*eyes, strict=True)]
+    return pairs, calibrate(pairs)
+
+
+def test_a_real_chessboard_calibrates_under_half_a_pixel(real_pair):
+    _, result = real_pair
+    print(f"chessboard: {result.rms:.3f} px over {result.pairs_used} pairs")
+    assert result.rms < 0.5 and result.pairs_used >= 12
+
+
+def test_a_real_pair_fits_its_own_calibration_and_no_other(real_pair, footage):
+    pairs, result = real_pair
+    other = Calibration.load(footage / "sets" / "stereo50" / "calibration.yml")
+    for pair in pairs:
+        assert Station(result.calibration).see(np.hstack(pair)).hint is None
+        assert Station(result.calibration).see(np.hstack(pair[::-1])).hint == hints.SWAPPED
+        assert Station(other).see(np.hstack(pair)).hint == hints.MISFIT
+
+
+@pytest.mark.parametrize("name", ["cones", "teddy"])
+def test_depth_is_within_two_pixels_of_the_truth(footage, name):
+    folder = footage / "stereo" / name
+    left, right = (cv2.imread(str(folder / f"im{view}.png")) for view in (2, 6))
+    truth = cv2.imread(str(folder / "disp2.png"), cv2.IMREAD_GRAYSCALE) / 4
+    lens = np.array([[400, 0, 225], [0, 400, 187], [0, 0, 1]])
+    flat = Calibration(lens, np.zeros(5), lens, np.zeros(5), np.eye(3), [-0.06, 0, 0])
+    stereo = Stereo(flat, (450, 375))
+    pair = stereo.rectify(left, right)
+    tiles = [Region.of((x, y, 150, 125)) for y in (0, 125, 250) for x in (0, 150, 300)]
+    fine = [stereo.detail(pair, tile, 0.35) for tile in tiles]
+    for step, depth in [
+        ("coarse", stereo.depth(pair, (160, 133), 0.13)),
+        ("fine", np.block([fine[:3], fine[3:6], fine[6:]])),
+    ]:
+        depth = cv2.resize(depth, (450, 375), interpolation=cv2.INTER_NEAREST_EXACT)
+        matched = (depth > 0) & (truth > 0)
+        right_share = np.mean(np.abs(400 * 0.06 / depth[matched] - truth[matched]) <= 2)
+        matched_share = matched.sum() / (truth > 0).sum()
+        print(f"{name}, {step}: {right_share:.1%} within 2 px, {matched_share:.1%} matched")
+        assert right_share >= 0.85 and matched_share >= 0.7
+
+
+def test_on_stereo50_the_roi_holds_the_object_and_an_empty_room_is_not_sent(footage):
+    folder = footage / "sets" / "stereo50"
+    calibration = Calibration.load(folder / "calibration.yml")
+    held = []
+    for clip, boxes in list(json.loads((folder / "boxes.json").read_text()).items())[5::20]:
+        eye = Eye(StationSettings(), "run", calibration)
+        for frame, box in zip(frames_of(folder / clip), boxes, strict=True):
+            roi = eye.look(frame)
+            eye.follow(answer(roi, box))
+            assert roi.hint is None and (box or roi.image is None)
+            held += [shows(roi, box)] if box else []
+    print(f"stereo50: {sum(held)} of {len(held)} boxes held")
+    assert np.mean(held) >= 0.99
+
+
+def test_no_real_picture_is_taken_for_dark_or_covered(footage):
+    for path in [*footage.glob("sets/**/*.jpg"), *footage.glob("household/*/*.jpg")]:
+        assert hints.exposure_hint(resized(cv2.imread(str(path)), (160, 160))) is None, path
+
+
+@pytest.mark.parametrize("name", ["clifbar", "coke", "twinings"])
+def test_the_roi_follows_a_real_hand(footage, vision, name):
+    """Vision sees one ROI in five, and its answer comes three frames late."""
+    boxes = np.loadtxt(footage / "follow" / f"{name}.txt", delimiter=",")
+    eye, late, crops, searches = Eye(StationSettings(), "run"), None, [], 0
+    for index, frame in enumerate(frames_of(footage / "follow" / f"{name}.mp4")):
+        roi = eye.look(frame)
+        assert roi.hint is None
+        if index % 5 == 0:
+            _, late = vision.see(roi)
+        if index % 5 == 3:
+            eye.follow(late)
+        if boxes[index].any():
+            searches += roi.search
+            crops += [] if roi.search else [shows(roi, (*centre(boxes[index]), 0, 0))]
+    total = searches + len(crops)
+    print(f"{name}: of {total} labelled frames, {searches} searches, {sum(crops)} crops that hit")
+    assert searches + sum(crops) >= 0.9 * total
+
+
+def test_a_real_empty_hand_is_nothing(footage, vision):
+    eye, found = Eye(StationSettings(), "run"), []
+    for frame in list(frames_of(footage / "follow" / "empty-hand.mp4"))[::6]:
+        view, track = vision.see(eye.look(frame))
+        eye.follow(track)
+        found.append(view.figure is not None)
+    print(f"empty hand: an object in {sum(found)} of {len(found)} views")
+    assert np.mean(found) < 0.1

@@ -1,0 +1,107 @@
+import math
+
+import numpy as np
+import pytest
+
+from showtell_capture import sim
+from showtell_capture.eye import Eye
+from showtell_capture.head import Pose
+from showtell_capture.sim import Act, Scene, SimHead
+from showtell_common.settings import StationSettings
+from tests.attention.scenes import RATE, Station, area, centre, shows, texture
+
+RED, HAND = (240, 30, 40, 40), (30, 150, 30, 50)
+
+
+class LoggedHead(SimHead):
+    def __init__(self, clock, start):
+        self._ahead = -100.0
+        super().__init__(lambda: clock() + self._ahead)
+        self.goals = []
+        super().turn_to(start)
+        self._ahead = 0.0
+
+    def turn_to(self, pose):
+        self.goals.append(pose)
+        super().turn_to(pose)
+
+
+class LateReport:
+    """A head that tells its pose some frames late, as one on a network does."""
+
+    def __init__(self, head, frames):
+        self._head, self._poses = head, [head.pose()] * frames
+        self.limits, self.field_of_view = head.limits, head.field_of_view
+        self.turn_to = head.turn_to
+
+    def pose(self):
+        self._poses.append(self._head.pose())
+        return self._poses.pop(0)
+
+
+def station_with_head(start, *, stereo, lag=0, limits=SimHead.limits):
+    station = Station()
+    head = LoggedHead(lambda: station.time, start)
+    head.limits = limits
+    calibration = sim.calibration() if stereo else None
+    station.eye = Eye(StationSettings(), "run", calibration, LateReport(head, lag))
+    return station, head
+
+
+def test_colour_draws_the_crop_smoothly_and_motion_outweighs_it():
+    station, far = Station(), np.full((240, 320), 3, np.float32)
+    wall = texture(0) // 8 + 110
+    wall[area(RED)] = (0, 0, 255)
+    rois = station.watch(2, wall, depth=far)
+    assert np.abs(centre(rois[-1].box) - (260, 60)).max() < 10
+    for frame in range(20):
+        picture = wall.copy()
+        picture[area((HAND[0] + 20 * (frame % 2), *HAND[1:]))] = 90
+        rois.append(station.see(picture, depth=far))
+    assert np.abs(centre(rois[-1].box) - centre(HAND)).max() < 30
+    steps = np.abs(np.diff([centre(roi.box) for roi in rois], axis=0))
+    assert steps.max() < 80
+
+
+@pytest.mark.parametrize("stereo", [True, False])
+def test_waving_turns_the_head_to_the_person(stereo):
+    station, head = station_with_head(Pose(0.55, 0.1), stereo=stereo)
+    station.frames = RATE  # The person has come in.
+    played = station.play(Scene(stereo=stereo), [Act("waving", seconds=5)], head)
+    # The waving hand is the person's rightmost part.
+    hand = [np.flatnonzero(shot.person_mask.any(axis=0)).max() for _, shot in played[:30]]
+    assert hand[0] < 150 and abs(np.mean(hand[15:]) - 240) < 60
+
+
+@pytest.mark.parametrize(("stereo", "lag"), [(True, 0), (False, 0), (False, 2)])
+def test_the_head_centres_a_held_object_and_its_own_turning_is_no_motion(stereo, lag):
+    station, head = station_with_head(Pose(-0.3, 0.12), stereo=stereo, lag=lag)
+    station.frames = RATE
+    played = station.play(Scene(stereo=stereo), [Act("show", sim.NAMES[0], 5)], head)[:30]
+    assert all(shows(roi, shot.box) for roi, shot in played)
+    assert abs(centre(played[0][1].box)[0] - 240) > 120
+    for _, shot in played[20:]:
+        assert np.abs(centre(shot.box) - (240, 180)).max() < 65
+    for roi, shot in played[1:]:
+        room = (shot.object_mask | shot.person_mask)[area(roi.box)] == 0
+        if room.shape == roi.motion.shape:
+            assert np.median(roi.motion[room]) < 10
+    steps = np.diff([(goal.pan, goal.tilt) for goal in head.goals], axis=0)
+    assert np.abs(steps).max() < math.radians(9)
+
+
+def test_the_head_is_never_sent_past_its_limits():
+    limits = Pose(-0.35, 0.1), Pose(-0.2, 0.2)
+    station, head = station_with_head(Pose(-0.3, 0.12), stereo=False, limits=limits)
+    station.play(Scene(stereo=False), [Act("show", sim.NAMES[0], 3)], head)
+    assert max(goal.pan for goal in head.goals) == pytest.approx(-0.2, abs=0.005)
+    assert all(-0.35 <= goal.pan <= -0.2 and 0.1 <= goal.tilt <= 0.2 for goal in head.goals)
+
+
+def test_in_an_empty_room_the_head_comes_to_rest():
+    station, head = station_with_head(Pose(), stereo=False)
+    station.play(Scene(stereo=False), [Act("nothing", seconds=8)], head)
+    turns = len(head.goals)
+    played = station.play(Scene(stereo=False), [Act("nothing", seconds=14)], head)
+    assert len(head.goals) == turns
+    assert sum(roi.image is not None for roi, _ in played) <= 4
