@@ -19,7 +19,8 @@ def environment(**variables):
     """Free of the developer's own settings, but for the model cache."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("SHOWTELL_")}
     own = {"SHOWTELL_CONFIG": os.devnull, "SHOWTELL_MODELS": str(Settings().models)}
-    own["SHOWTELL_SPEECH__ENGINE"] = "whisper"  # no test may call Vosk's publisher
+    # No test may call Vosk's publisher.
+    own |= {"SHOWTELL_SPEECH__ENGINE": "whisper", "SHOWTELL_SPEECH__VOSK_URL": "http://127.0.0.1:0"}
     return inherited | own | {"PYTHONUTF8": "1"} | variables
 
 

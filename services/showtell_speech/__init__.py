@@ -1,0 +1,1 @@
+"""Speech: audio to text, and text to audio."""
