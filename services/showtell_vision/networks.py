@@ -1,0 +1,129 @@
+"""The two pretrained networks: fetched and built once, then run on ONNX Runtime."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import onnxruntime
+from filelock import FileLock
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+
+from showtell_common.errors import ShowtellError
+from showtell_common.models import HubFile, fetch
+from showtell_common.settings import Settings
+from showtell_proto.base import Image
+
+DINOV2 = HubFile("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
+MOBILENET = HubFile("timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210e9bdc50035481")
+FOLDER = "vision-0"  # a change to a graph takes a new number
+FILES = ("dinov2-stem.safetensors", "dinov2-int8.onnx", "dinov2-float32.onnx", "mobilenet.onnx")
+CPU = "CPUExecutionProvider"
+PATCH = 14
+TAPS = (3, 6, 9, 12)
+MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
+
+
+def prepare(models: Path) -> None:
+    """Downloads and builds what is missing. A filled cache is only read."""
+    folder = models / FOLDER
+    if all((folder / name).is_file() for name in FILES):
+        return
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            if not all((folder / name).is_file() for name in FILES):
+                _build(models)
+    except OSError as error:
+        raise ShowtellError(
+            f"The models could not be written to {models} ({error.strerror}).", "unavailable"
+        ) from error
+
+
+def _build(models: Path) -> None:
+    from showtell_vision import graphs  # onnx is slow to import, and needed only here
+
+    dino, mobile = load_file(fetch(DINOV2, models)), load_file(fetch(MOBILENET, models))
+    contents: tuple[Callable[[], bytes], ...] = (
+        lambda: save({name: dino[name] for name in dino if name.startswith("embeddings.")}),
+        lambda: graphs.dinov2(dino, TAPS, int8=True).SerializeToString(),
+        lambda: graphs.dinov2(dino, TAPS, int8=False).SerializeToString(),
+        lambda: graphs.mobilenet(mobile).SerializeToString(),
+    )
+    for name, content in zip(FILES, contents, strict=True):
+        partial = models / FOLDER / f"{name}.partial"
+        partial.write_bytes(content())
+        partial.replace(partial.with_name(name))
+
+
+def _session(name: str, settings: Settings) -> onnxruntime.InferenceSession:
+    provider, available = settings.vision.provider, onnxruntime.get_available_providers()
+    if provider not in available:
+        raise ShowtellError(
+            f"ONNX Runtime has no provider {provider} here, only {', '.join(available)}."
+        )
+    prepare(settings.models)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = settings.vision.threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    path = settings.models / FOLDER / name
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=[provider])
+    except Exception as error:  # ONNX Runtime's errors share no other base
+        raise ShowtellError(
+            f"The model {path} cannot be loaded; delete its folder to have it built again.",
+            "unavailable",
+        ) from error
+
+
+def _normalise(picture: Image) -> NDArray[np.float32]:
+    return (cv2.cvtColor(picture, cv2.COLOR_BGR2RGB).astype(np.float32) - MEAN) / DEVIATION
+
+
+class Dinov2:
+    """DINOv2-small, in int8 on a CPU unless `float32` is asked for."""
+
+    def __init__(self, settings: Settings, float32: bool = False) -> None:
+        int8 = settings.vision.provider == CPU and not float32
+        self._session = _session(FILES[1] if int8 else FILES[2], settings)
+        self._stem = load_file(settings.models / FOLDER / FILES[0])
+        self._offsets: dict[tuple[int, int], NDArray[Any]] = {}
+
+    def __call__(self, picture: Image) -> list[NDArray[Any]]:
+        """The class token, then the patch tokens, after each layer of `TAPS`.
+
+        The picture's sides are multiples of `PATCH`.
+        """
+        rows, columns = picture.shape[0] // PATCH, picture.shape[1] // PATCH
+        patches = _normalise(picture).reshape(rows, PATCH, columns, PATCH, 3)
+        patches = patches.transpose(0, 2, 4, 1, 3).reshape(rows * columns, -1)
+        kernel = self._stem["embeddings.patch_embeddings.projection.weight"]
+        tokens = self._offset(rows, columns).copy()
+        tokens[1:] += patches @ kernel.reshape(len(kernel), -1).T
+        return [tap[0] for tap in self._session.run(None, {"tokens": tokens[None]})]
+
+    def _offset(self, rows: int, columns: int) -> NDArray[Any]:
+        if (rows, columns) not in self._offsets:
+            learned = self._stem["embeddings.position_embeddings"][0]
+            planes = learned[1:].T.reshape(-1, 37, 37)
+            grid = [cv2.resize(p, (columns, rows), interpolation=cv2.INTER_CUBIC) for p in planes]
+            bias = self._stem["embeddings.patch_embeddings.projection.bias"]
+            first = learned[0] + self._stem["embeddings.cls_token"][0]
+            rest = np.stack(grid, axis=-1).reshape(rows * columns, -1) + bias
+            self._offsets[rows, columns] = np.vstack([first, rest])
+        return self._offsets[rows, columns]
+
+
+class MobileNet:
+    """MobileNetV2 without its classifier."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._session = _session(FILES[3], settings)
+
+    def __call__(self, picture: Image) -> list[NDArray[Any]]:
+        """Channels x height x width, after each stage and after the last layer."""
+        planes = np.ascontiguousarray(_normalise(picture).transpose(2, 0, 1))
+        return [maps[0] for maps in self._session.run(None, {"picture": planes[None]})]

@@ -1,0 +1,34 @@
+"""Turns an object so that its principal axis lies level."""
+
+import math
+
+import cv2
+import numpy as np
+
+from showtell_proto.base import ByteMap, Image
+
+ROUND = 1.5
+"""Below this ratio of length to width an object has no axis to speak of, and is not turned."""
+MARGIN = 1.08
+
+
+def level(picture: Image, mask: ByteMap) -> tuple[Image, ByteMap]:
+    """The picture and its mask at their own size, turned, centred and filled by the object."""
+    points = np.argwhere(mask)[:, ::-1].astype(np.float32)
+    if len(points) < 3:
+        return picture, mask
+    points -= (centre := points.mean(axis=0))
+    (narrow, long), axes = np.linalg.eigh(np.cov(points.T))
+    x, y = axes[:, 1] if long > ROUND**2 * narrow else (1, 0)
+    angle = math.atan2(y, x) if x >= 0 else math.atan2(-y, -x)
+    turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
+    turned = points @ turn.T
+    low, high = turned.min(axis=0), turned.max(axis=0)
+    side = len(mask)
+    zoom = side / (MARGIN * ((high - low).max() + 1))
+    shift = (side - 1) / 2 - zoom * (turn @ centre + (low + high) / 2)
+    matrix = np.column_stack([zoom * turn, shift])
+    return (
+        cv2.warpAffine(picture, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE),
+        (cv2.warpAffine(mask, matrix, (side, side)) > 127) * np.uint8(255),
+    )

@@ -1,0 +1,71 @@
+"""Vision's logic: an ROI goes in, and a view and a track come out. It keeps nothing."""
+
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from showtell_common.errors import ShowtellError
+from showtell_common.settings import Settings
+from showtell_common.spaces import FeatureSpace
+from showtell_proto.base import ByteMap, Image, Vector
+from showtell_proto.sight import Figure, Roi, Track, View
+from showtell_vision.deep import DeepFeatures
+from showtell_vision.figure_ground import cut_out
+from showtell_vision.networks import Dinov2, MobileNet
+from showtell_vision.patch_head import PatchHead, shipped
+from showtell_vision.rotation import level
+
+JPEG_QUALITY = 92
+
+
+class Features(Protocol):
+    """A feature extractor."""
+
+    space: FeatureSpace
+
+    def __call__(self, picture: Image, mask: ByteMap) -> Vector:
+        """A unit vector. The picture is square and unpainted, and the object lies level in it."""
+
+
+class Vision:
+    def __init__(self, settings: Settings) -> None:
+        dinov2 = Dinov2(settings)
+        self._head = PatchHead(dinov2, shipped("head"))
+        self._features: Features = DeepFeatures(dinov2, MobileNet(settings))
+        self.space = self._features.space.name
+
+    def see(self, roi: Roi) -> tuple[View, Track]:
+        cutout = cut_out(self._head, roi)
+        if cutout is None:
+            return View(glance=roi.glance, hint=roi.hint), Track(glance=roi.glance)
+        quality = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
+        picture = cv2.imencode(".jpg", cutout.picture, quality)[1].tobytes()
+        mask = cv2.imencode(".png", cutout.mask, [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
+        figure = Figure(
+            picture=picture,
+            mask=mask,
+            space=self.space,
+            vector=self.embed(picture, mask),
+            box=cutout.box,
+            outline=cutout.outline,
+            position=roi.position,
+        )
+        return (
+            View(glance=roi.glance, figure=figure, hint=roi.hint),
+            Track(glance=roi.glance, box=cutout.box, centres=cutout.centres),
+        )
+
+    def embed(self, picture: bytes, mask: bytes) -> Vector:
+        """The vector of a figure's picture and mask, exactly as `see` gave it."""
+        colours, shape = _decode(picture, cv2.IMREAD_COLOR), _decode(mask, cv2.IMREAD_GRAYSCALE)
+        if colours.shape[:2] != shape.shape or not shape.any():
+            raise ShowtellError("A view's mask is empty or does not fit its picture.")
+        return self._features(*level(colours, shape))
+
+
+def _decode(data: bytes, flags: int) -> Image:
+    picture = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if data else None
+    if picture is None:
+        raise ShowtellError("A view's picture or mask is damaged.")
+    return picture

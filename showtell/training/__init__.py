@@ -1,0 +1,1 @@
+"""Makes the small weights that ship with the package."""

@@ -1,0 +1,139 @@
+"""Sprites, which are pictures with alpha as a fourth channel, and the canvas they are pasted on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from showtell_common.errors import ShowtellError
+from showtell_proto.base import FloatMap, Image
+
+Sprite = NDArray[Any]
+Pair = Sequence[float] | NDArray[Any]
+KINDS = (
+    "hands", "heads", "people", "objects", "stamps",
+    "furniture", "lamps", "rooms", "surfaces", "prints",
+)  # fmt: skip
+
+
+class Material:
+    """The pictures that `gather` wrote, by kind and name."""
+
+    def __init__(self, folder: Path) -> None:
+        self.named = {
+            kind: {path.stem: _read(path) for path in sorted((folder / kind).glob("*.png"))}
+            for kind in KINDS
+        }
+        for kind, pictures in self.named.items():
+            if not pictures:
+                raise ShowtellError(f"There is no PNG file in {folder / kind}.", "missing")
+        self._lists = {kind: list(pictures.values()) for kind, pictures in self.named.items()}
+
+    def pick(self, rng: Generator, kind: str) -> Sprite:
+        return self._lists[kind][rng.integers(len(self._lists[kind]))]
+
+
+def _read(path: Path) -> Sprite:
+    picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if picture is None or picture.ndim != 3:
+        raise ShowtellError(f"{path} is not a colour picture.")
+    return picture
+
+
+def to_bytes(values: NDArray[Any]) -> Image:
+    return np.clip(values, 0, 255).astype(np.uint8)
+
+
+def log_uniform(rng: Generator, low: float, high: float) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def shrink(picture: Image, longest: float) -> Image:
+    scale = longest / max(picture.shape[:2])
+    if scale >= 1:
+        return picture
+    size = [max(2, round(side * scale)) for side in picture.shape[1::-1]]
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+
+
+def trim(sprite: Sprite) -> Sprite:
+    x, y, width, height = cv2.boundingRect(sprite[..., 3] // 128)
+    return sprite[y : y + height, x : x + width] if width else sprite
+
+
+def colour(rng: Generator) -> NDArray[Any]:
+    """Vivid, muted, grey, black or white, as things are."""
+    kind = rng.random()
+    if kind < 0.35:
+        return rng.choice([25, 40, 120, 200, 235]) + rng.normal(0, 6, 3)
+    vivid = rng.uniform(0, 255, 3)
+    return vivid if kind < 0.75 else 0.35 * vivid + rng.uniform(0, 160)
+
+
+def clouds(rng: Generator, height: int, width: int, cells: int = 3) -> FloatMap:
+    """Smooth noise around zero, as height x width x 1."""
+    coarse = rng.standard_normal((cells, cells), np.float32)
+    return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
+
+
+def excerpt(rng: Generator, picture: Image, height: int, width: int, least: float = 0.4) -> Image:
+    """A random part of `picture`, at least `least` of the largest that fits, at the given size."""
+    scale = min(picture.shape[0] / height, picture.shape[1] / width) * rng.uniform(least, 1)
+    rows, columns = max(1, int(height * scale)), max(1, int(width * scale))
+    top, left = rng.integers((picture.shape[0] - rows + 1, picture.shape[1] - columns + 1))
+    part = picture[top : top + rows, left : left + columns, :3]
+    return cv2.resize(shrink(part, 2 * max(height, width)), (width, height))
+
+
+def recolour(rng: Generator, sprite: Sprite) -> Sprite:
+    """The same thing in other colours, at times nearly black or white."""
+    colours = sprite[..., rng.permutation(3)].astype(np.float32)
+    grey = colours.mean(axis=2, keepdims=True)
+    colours = grey + (colours - grey) * rng.uniform(0.1, 1.3)
+    kind = rng.random()
+    if kind < 0.25:
+        colours *= rng.uniform(0.15, 0.5)
+    elif kind < 0.35:
+        colours = 225 - (255 - colours) * rng.uniform(0.2, 0.5)
+    elif kind < 0.55:
+        colours = grey / (grey.mean() + 20) * colour(rng)
+    return np.dstack([to_bytes(colours), sprite[..., 3:]])
+
+
+class Canvas:
+    """A picture in the making, with the label of every pixel."""
+
+    def __init__(self, background: Image) -> None:
+        self.colours = background.astype(np.float32)
+        self.height, self.width = background.shape[:2]
+        self.labels = np.zeros((self.height, self.width), np.uint8)
+
+    def place(
+        self, sprite: Sprite, length: float, at: Pair, angle: float = 0, anchor: Pair = (0.5, 0.5)
+    ) -> Sprite:
+        """A layer of the canvas's size, with `anchor` (shares of the sprite) on the point `at`."""
+        sprite = shrink(sprite, length * 1.3)
+        centre = np.multiply(anchor, sprite.shape[1::-1])
+        matrix = cv2.getRotationMatrix2D(centre.tolist(), angle, length / max(sprite.shape[:2]))
+        matrix[:, 2] += np.subtract(at, centre)
+        size = (self.width, self.height)
+        layer = cv2.warpAffine(sprite, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        layer[..., 3] = cv2.warpAffine(np.ascontiguousarray(sprite[..., 3]), matrix, size)
+        return layer
+
+    def paste(self, layer: Sprite, label: int, shadow: Pair | None = None) -> None:
+        """`shadow` is how far the shadow falls in x and y, and how dark it is."""
+        if shadow is not None:
+            shift = np.array([[1, 0, shadow[0]], [0, 1, shadow[1]]], np.float32)
+            shade = cv2.warpAffine(layer[..., 3].copy(), shift, (self.width, self.height))
+            shade = cv2.blur(shade, (3 + int(abs(shadow[0]) + abs(shadow[1])),) * 2)
+            self.colours *= 1 - shade[..., None] * np.float32(shadow[2] / 255)
+        x, y, width, height = cv2.boundingRect(layer[..., 3].copy())
+        area = np.s_[y : y + height, x : x + width]
+        alpha = layer[area][..., 3:] * np.float32(1 / 255)
+        self.colours[area] += (layer[area][..., :3] - self.colours[area]) * alpha
+        self.labels[area][alpha[..., 0] > 0.5] = label
