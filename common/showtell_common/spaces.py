@@ -1,6 +1,9 @@
 """The feature spaces, and the distances that matter in each. Vectors have unit length."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+FeatureKind = Literal["deep", "hierarchy"]
 
 
 @dataclass(frozen=True)
@@ -20,3 +23,7 @@ class FeatureSpace:
 
 
 DEEP = FeatureSpace("deep-1", size=1664, sensory=0.2, object=0.25, unknown=0.75, swap=0.95)
+HIERARCHY = FeatureSpace(
+    "hierarchy-1", size=53 * 18 * 18, sensory=0.15, object=0.2, unknown=0.5, swap=0.85
+)
+SPACES: dict[FeatureKind, FeatureSpace] = {"deep": DEEP, "hierarchy": HIERARCHY}

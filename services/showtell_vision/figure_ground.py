@@ -33,11 +33,17 @@ class Cutout:
 def cut_out(head: PatchHead, roi: Roi) -> Cutout | None:
     if roi.image is None or (sighting := find(head, roi)) is None:
         return None
-    window, size = sighting.window, (asdf.SIDE, asdf.SIDE)
+    return cut_along(roi, sighting.window, sighting.relevance)
+
+
+def cut_along(roi: Roi, window: Box, relevance: Map) -> Cutout | None:
+    """Sharpens a relevance map that covers a window of the ROI's image."""
+    assert roi.image is not None
+    size = (asdf.SIDE, asdf.SIDE)
     mask, centres = asdf.segment(
         cut(roi.image, window, size),
         None if roi.depth is None else cut(roi.depth, window, size, blend=False),
-        cv2.resize(sighting.relevance, size),
+        cv2.resize(relevance, size),
         roi.track.centres if roi.track else None,
     )
     large = [part for part in parts(mask, bridge=1) if part.sum() >= CRUMB * mask.sum()]

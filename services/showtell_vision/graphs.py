@@ -9,8 +9,6 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 Weights = Mapping[str, NDArray[Any]]
 
-PATCH = 14
-WIDTH = 384
 HEADS = 6
 # Without VNNI, x86 adds pairs of uint8 x int8 products in 16 bits. They fit with 7-bit weights.
 WEIGHT_LIMIT = 63
@@ -50,8 +48,11 @@ class _Graph:
         return helper.make_model(graph, opset_imports=sets, ir_version=8)
 
 
-def dinov2(weights: Weights, taps: Sequence[int], int8: bool) -> ModelProto:
-    """From embedded tokens (1 x n x 384) to the normalised tokens after each layer of `taps`."""
+def dinov2(weights: Weights, start: int, taps: Sequence[int], int8: bool) -> ModelProto:
+    """Goes on from the tokens after layer `start` (1 x n x 384).
+
+    It gives the normalised tokens after each layer of `taps`, and then the last as they are.
+    """
     add = _Graph()
 
     def norm(tokens: str, name: str) -> str:
@@ -69,7 +70,7 @@ def dinov2(weights: Weights, taps: Sequence[int], int8: bool) -> ModelProto:
         return add("DynamicQuantizeMatMul", tokens, levels, step, "", bias, domain="com.microsoft")
 
     tokens, outputs = "tokens", []
-    for index in range(max(taps)):
+    for index in range(start, max(taps)):
         layer = f"encoder.layer.{index}"
         normed = norm(tokens, f"{layer}.norm1")
         parts = [
@@ -85,7 +86,7 @@ def dinov2(weights: Weights, taps: Sequence[int], int8: bool) -> ModelProto:
         tokens = add("Add", tokens, hidden)
         if index + 1 in taps:
             outputs.append(norm(tokens, "layernorm"))
-    return add.model({"tokens": 3}, outputs)
+    return add.model({"tokens": 3}, [*outputs, tokens])
 
 
 def mobilenet(weights: Weights) -> ModelProto:

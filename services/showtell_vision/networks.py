@@ -1,6 +1,5 @@
 """The two pretrained networks: fetched and built once, then run on ONNX Runtime."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,19 @@ from showtell_proto.base import Image
 
 DINOV2 = HubFile("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
 MOBILENET = HubFile("timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210e9bdc50035481")
-FOLDER = "vision-0"  # a change to a graph takes a new number
-FILES = ("dinov2-stem.safetensors", "dinov2-int8.onnx", "dinov2-float32.onnx", "mobilenet.onnx")
+FOLDER = "vision-1"  # a change to a graph takes a new number
+STEM = "dinov2-stem.safetensors"
+MOBILENET_GRAPH = "mobilenet.onnx"
+# The patch head needs nine of DINOv2's twelve layers. Each part: its start, and its outputs.
+PARTS = {"trunk": (0, (3, 9)), "top": (9, (12,))}
+GRAPHS = {
+    (part, int8): f"dinov2-{part}-{'int8' if int8 else 'float32'}.onnx"
+    for part in PARTS
+    for int8 in (True, False)
+}
+FILES = (STEM, MOBILENET_GRAPH, *GRAPHS.values())
 CPU = "CPUExecutionProvider"
 PATCH = 14
-TAPS = (3, 6, 9, 12)
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
@@ -46,17 +53,16 @@ def prepare(models: Path) -> None:
 def _build(models: Path) -> None:
     from showtell_vision import graphs  # onnx is slow to import, and needed only here
 
-    dino, mobile = load_file(fetch(DINOV2, models)), load_file(fetch(MOBILENET, models))
-    contents: tuple[Callable[[], bytes], ...] = (
-        lambda: save({name: dino[name] for name in dino if name.startswith("embeddings.")}),
-        lambda: graphs.dinov2(dino, TAPS, int8=True).SerializeToString(),
-        lambda: graphs.dinov2(dino, TAPS, int8=False).SerializeToString(),
-        lambda: graphs.mobilenet(mobile).SerializeToString(),
-    )
-    for name, content in zip(FILES, contents, strict=True):
+    def write(name: str, content: bytes) -> None:
         partial = models / FOLDER / f"{name}.partial"
-        partial.write_bytes(content())
+        partial.write_bytes(content)
         partial.replace(partial.with_name(name))
+
+    dino, mobile = load_file(fetch(DINOV2, models)), load_file(fetch(MOBILENET, models))
+    write(STEM, save({name: dino[name] for name in dino if name.startswith("embeddings.")}))
+    write(MOBILENET_GRAPH, graphs.mobilenet(mobile).SerializeToString())
+    for (part, int8), name in GRAPHS.items():
+        write(name, graphs.dinov2(dino, *PARTS[part], int8).SerializeToString())
 
 
 def _session(name: str, settings: Settings) -> onnxruntime.InferenceSession:
@@ -88,22 +94,31 @@ class Dinov2:
 
     def __init__(self, settings: Settings, float32: bool = False) -> None:
         int8 = settings.vision.provider == CPU and not float32
-        self._session = _session(FILES[1] if int8 else FILES[2], settings)
-        self._stem = load_file(settings.models / FOLDER / FILES[0])
+        self._trunk, self._top = (_session(GRAPHS[part, int8], settings) for part in PARTS)
+        self._stem = load_file(settings.models / FOLDER / STEM)
         self._offsets: dict[tuple[int, int], NDArray[Any]] = {}
 
     def __call__(self, picture: Image) -> list[NDArray[Any]]:
-        """The class token, then the patch tokens, after each layer of `TAPS`.
+        """The class token, then the patch tokens, after layers 3, 9 and 12.
 
         The picture's sides are multiples of `PATCH`.
         """
+        *taps, state = self._trunk.run(None, {"tokens": self._tokens(picture)})
+        return [tap[0] for tap in (*taps, self._top.run(None, {"tokens": state})[0])]
+
+    def patches(self, picture: Image) -> NDArray[Any]:
+        """Each patch's token of layer 3, which knows edges, beside that of layer 9."""
+        *taps, _ = self._trunk.run(None, {"tokens": self._tokens(picture)})
+        return np.hstack([tap[0, 1:] for tap in taps])
+
+    def _tokens(self, picture: Image) -> NDArray[Any]:
         rows, columns = picture.shape[0] // PATCH, picture.shape[1] // PATCH
         patches = _normalise(picture).reshape(rows, PATCH, columns, PATCH, 3)
         patches = patches.transpose(0, 2, 4, 1, 3).reshape(rows * columns, -1)
         kernel = self._stem["embeddings.patch_embeddings.projection.weight"]
         tokens = self._offset(rows, columns).copy()
         tokens[1:] += patches @ kernel.reshape(len(kernel), -1).T
-        return [tap[0] for tap in self._session.run(None, {"tokens": tokens[None]})]
+        return tokens[None]
 
     def _offset(self, rows: int, columns: int) -> NDArray[Any]:
         if (rows, columns) not in self._offsets:
@@ -121,7 +136,7 @@ class MobileNet:
     """MobileNetV2 without its classifier."""
 
     def __init__(self, settings: Settings) -> None:
-        self._session = _session(FILES[3], settings)
+        self._session = _session(MOBILENET_GRAPH, settings)
 
     def __call__(self, picture: Image) -> list[NDArray[Any]]:
         """Channels x height x width, after each stage and after the last layer."""

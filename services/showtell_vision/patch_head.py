@@ -1,6 +1,6 @@
 """The patch head: says of every part of a picture whether it is room, person or object."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from types import ModuleType
@@ -27,11 +27,6 @@ def shipped(name: str) -> dict[str, NDArray[Any]]:
     """Weights that come with the package."""
     stored = load((files("showtell_vision") / "weights" / f"{name}.safetensors").read_bytes())
     return {key: value.astype(np.float32) for key, value in stored.items()}
-
-
-def patch_tokens(taps: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """An early layer knows where the edges are, and a late one what lies between them."""
-    return np.hstack([taps[0][1:], taps[2][1:]])
 
 
 @cache
@@ -91,5 +86,5 @@ class PatchHead:
 
     def __call__(self, picture: Image, rows: int, columns: int) -> NDArray[Any]:
         """The chance of each class in each cell, with the picture cut into so many patches."""
-        tokens = patch_tokens(self._network(fit(picture, rows, columns)))
+        tokens = self._network.patches(fit(picture, rows, columns))
         return np.asarray(softmax(np, logits(np, self._weights, tokens.reshape(rows, columns, -1))))

@@ -1,5 +1,6 @@
 """Vision's logic: an ROI goes in, and a view and a track come out. It keeps nothing."""
 
+from functools import cached_property
 from typing import Protocol
 
 import cv2
@@ -7,11 +8,13 @@ import numpy as np
 
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import Settings
-from showtell_common.spaces import FeatureSpace
+from showtell_common.spaces import DEEP, HIERARCHY, FeatureSpace
 from showtell_proto.base import ByteMap, Image, Vector
 from showtell_proto.sight import Figure, Roi, Track, View
 from showtell_vision.deep import DeepFeatures
 from showtell_vision.figure_ground import cut_out
+from showtell_vision.hierarchy.layers import HierarchyFeatures
+from showtell_vision.hierarchy.skin import cut_out_by_depth
 from showtell_vision.networks import Dinov2, MobileNet
 from showtell_vision.patch_head import PatchHead, shipped
 from showtell_vision.rotation import level
@@ -29,14 +32,33 @@ class Features(Protocol):
 
 
 class Vision:
-    def __init__(self, settings: Settings) -> None:
-        dinov2 = Dinov2(settings)
-        self._head = PatchHead(dinov2, shipped("head"))
-        self._features: Features = DeepFeatures(dinov2, MobileNet(settings))
-        self.space = self._features.space.name
+    def __init__(self, settings: Settings, space: FeatureSpace = DEEP) -> None:
+        self._settings = settings
+        self._extractors: dict[str, Features] = {}
+        self.use(space)
+
+    def use(self, space: FeatureSpace) -> None:
+        """Switches `see` and `embed` to a space. What it needs is loaded once, and kept."""
+        if space.name not in self._extractors:
+            self._extractors[space.name] = (
+                HierarchyFeatures(shipped("hierarchy")["combinations"])
+                if space.name == HIERARCHY.name
+                else DeepFeatures(self._dinov2, MobileNet(self._settings))
+            )
+        self.features = self._extractors[space.name]
+        self.space = space.name
+
+    @cached_property
+    def _dinov2(self) -> Dinov2:
+        return Dinov2(self._settings)
+
+    @cached_property
+    def _head(self) -> PatchHead:
+        return PatchHead(self._dinov2, shipped("head"))
 
     def see(self, roi: Roi) -> tuple[View, Track]:
-        cutout = cut_out(self._head, roi)
+        by_depth = self.space == HIERARCHY.name and (roi.image is None or roi.near is not None)
+        cutout = cut_out_by_depth(roi) if by_depth else cut_out(self._head, roi)
         if cutout is None:
             return View(glance=roi.glance, hint=roi.hint), Track(glance=roi.glance)
         quality = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]
@@ -61,7 +83,7 @@ class Vision:
         colours, shape = _decode(picture, cv2.IMREAD_COLOR), _decode(mask, cv2.IMREAD_GRAYSCALE)
         if colours.shape[:2] != shape.shape or not shape.any():
             raise ShowtellError("A view's mask is empty or does not fit its picture.")
-        return self._features(*level(colours, shape))
+        return self.features(*level(colours, shape))
 
 
 def _decode(data: bytes, flags: int) -> Image:

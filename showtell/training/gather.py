@@ -128,7 +128,8 @@ def _samples(files: list[Path]) -> Sorted:
         if path.suffix == ".png" and STAMPS.search(path.as_posix()) and "cartoon" not in path.parts:
             stamp = _read(path, cv2.IMREAD_UNCHANGED)
             if stamp.shape[2:] == (4,) and max(stamp.shape) >= 80 and "mirror" not in path.stem:
-                yield "stamps", f"{path.parent.name}_{path.stem}", shrink(trim(stamp), 224)
+                kind = "animals" if "animals" in path.parts else "stamps"
+                yield kind, f"{path.parent.name}_{path.stem}", shrink(trim(stamp), 224)
 
 
 def _furniture(files: list[Path]) -> Sorted:

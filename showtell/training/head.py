@@ -26,7 +26,7 @@ from showtell_vision.patch_head import BLOCKS, CELLS, CLASSES, HELD
 Weights = dict[str, NDArray[Any]]
 
 # Rows and columns of patches, whether the scene is a close window, and its share of the scenes.
-GRIDS = ((8, 8, True, 0.45), (10, 10, True, 0.2), (12, 12, False, 0.15), (12, 16, False, 0.2))
+GRIDS = ((8, 8, True, 0.5), (10, 10, True, 0.23), (12, 12, False, 0.13), (12, 16, False, 0.14))
 WIDTH = 96
 BATCH = 16
 
@@ -72,8 +72,8 @@ def draw(
     for _ in track(range(count), f"Scenes of {rows} x {columns} patches"):
         zoom = PATCH * rng.uniform(1, 1.4)
         picture, labels = scene(rng, material, int(rows * zoom), int(columns * zoom), close)
-        taps = network(patch_head.fit(picture, rows, columns))
-        tokens.append(patch_head.patch_tokens(taps).reshape(rows, columns, -1).astype(np.float16))
+        patches = network.patches(patch_head.fit(picture, rows, columns))
+        tokens.append(patches.reshape(rows, columns, -1).astype(np.float16))
         shares.append(cell_shares(labels, rows, columns))
     return Examples(np.stack(tokens), np.stack(shares))
 

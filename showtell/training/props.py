@@ -24,7 +24,8 @@ LENGTH = 192
 
 def prop(rng: Generator, material: Material) -> Sprite:
     kind = rng.choice(
-        ["objects", "stamps", "stick", "card", "lump"], p=[0.17, 0.4, 0.18, 0.16, 0.09]
+        ["objects", "stamps", "animals", "stick", "card", "lump"],
+        p=[0.15, 0.25, 0.2, 0.18, 0.15, 0.07],
     )
     if kind == "stick":
         return stick(rng, material)

@@ -28,7 +28,7 @@ def scene(
 ) -> tuple[Image, ByteMap]:
     """A whole frame, or with `close` the window around one thing."""
     kind = rng.choice(["held", "hand", "loose", "empty"], p=[0.58, 0.18, 0.11, 0.13])
-    length = height * (rng.uniform(0.4, 0.95) if close else log_uniform(rng, 0.14, 1.15))
+    length = height * (log_uniform(rng, 0.42, 1.2) if close else log_uniform(rng, 0.14, 1.15))
     at = np.array([width, height]) * (0.5 + rng.normal(0, 0.09 if close else 0.17, 2))
     at = np.clip(at, 0.1 * height, (0.9 * width, 0.9 * height))
     canvas = (
@@ -80,7 +80,7 @@ def room(
         canvas = Canvas(recolour(rng, view) if rng.random() < 0.3 else view)
     else:
         canvas = surface(rng, material, height, width)
-    for _ in range(rng.choice([0, 1, 2, 4, 8])):
+    for _ in range(rng.choice([0, 1, 2, 3, 6, 12])):
         kind = rng.choice(
             ["furniture", "lamps", "poster", "cable", "thing"], p=[0.35, 0.2, 0.1, 0.15, 0.2]
         )
@@ -92,8 +92,8 @@ def room(
             cv2.ellipse(canvas.colours, at.astype(int).tolist(), axes, 0, 90, 300, ink, thickness)
             continue
         if kind in ("thing", "poster"):
-            size *= 0.3 if kind == "thing" else 0.5
-            if np.linalg.norm(at - clear) < 0.3 * height + size / 2:
+            size *= 0.4 if kind == "thing" else 0.5
+            if np.linalg.norm(at - clear) < 0.22 * height + size / 2:
                 continue
             sprite = props.prop(rng, material) if kind == "thing" else props.card(rng, material)
         else:
@@ -122,7 +122,7 @@ def hold(
     points = np.argwhere(solid)[:, ::-1] if solid.any() else at[None]
     first = _direction(rng)
     directions = [first] if rng.random() < 0.88 else rng.normal((-70, 70), 15).tolist()
-    size = min(length * log_uniform(rng, 0.55, 1.9), 1.3 * canvas.height)
+    size = min(length * log_uniform(rng, 0.5, 1.7), 1.3 * canvas.height)
     fronts = []
     for direction in directions:
         towards = np.array([np.sin(np.radians(direction)), np.cos(np.radians(direction))])

@@ -15,7 +15,7 @@ from showtell_proto.base import FloatMap, Image
 Sprite = NDArray[Any]
 Pair = Sequence[float] | NDArray[Any]
 KINDS = (
-    "hands", "heads", "people", "objects", "stamps",
+    "hands", "heads", "people", "objects", "stamps", "animals",
     "furniture", "lamps", "rooms", "surfaces", "prints",
 )  # fmt: skip
 
@@ -99,8 +99,9 @@ def recolour(rng: Generator, sprite: Sprite) -> Sprite:
         colours *= rng.uniform(0.15, 0.5)
     elif kind < 0.35:
         colours = 225 - (255 - colours) * rng.uniform(0.2, 0.5)
-    elif kind < 0.55:
-        colours = grey / (grey.mean() + 20) * colour(rng)
+    elif kind < 0.7:
+        tan = np.array([0.62, 0.8, 1]) * rng.uniform(70, 230)  # as wood, cardboard and skin are
+        colours = (grey + 60) / (grey.mean() + 60) * (tan if kind < 0.52 else colour(rng))
     return np.dstack([to_bytes(colours), sprite[..., 3:]])
 
 
