@@ -1,6 +1,10 @@
 """Pictures on their way from and to a browser."""
 
+from typing import Literal
+
 from showtell_proto.base import Message, Station
+
+Insight = Literal["depth", "attention", "mask"]
 
 
 class BrowserFrame(Message):
@@ -10,8 +14,20 @@ class BrowserFrame(Message):
     jpeg: bytes
 
 
+class Simulate(Message):
+    """While these keep coming, a station that waits for a browser's camera plays the simulator."""
+
+    station: Station
+
+
 class Watch(Message):
     """Someone is looking at this station. Capture sends previews while these keep coming."""
+
+    station: Station
+
+
+class Inspect(Message):
+    """Like `Watch`, and the previews also carry insights."""
 
     station: Station
 
@@ -19,3 +35,5 @@ class Watch(Message):
 class Preview(Message):
     station: Station
     jpeg: bytes
+    insights: dict[Insight, bytes] = {}
+    """JPEGs that show how the station sees. There is no `depth` from a camera without any."""

@@ -8,7 +8,7 @@ from showtell_proto.base import Message
 from showtell_proto.commands import Answer, Command
 from showtell_proto.health import Heartbeat
 from showtell_proto.knowledge import Percept, Vocabulary
-from showtell_proto.media import BrowserFrame, Preview, Watch
+from showtell_proto.media import BrowserFrame, Inspect, Preview, Simulate, Watch
 from showtell_proto.sight import Roi, Track, View
 from showtell_proto.talk import Heard, Say
 from showtell_proto.work import Free, Job, JobDone
@@ -43,6 +43,8 @@ class Topic:
 TOPICS = (
     Topic("frame", BrowserFrame, Lane.STREAM, "station"),
     Topic("watch", Watch, Lane.STREAM, "station", period=1.0),
+    Topic("inspect", Inspect, Lane.STREAM, "station", period=1.0),
+    Topic("simulate", Simulate, Lane.STREAM, "station", period=1.0),
     Topic("preview", Preview, Lane.STREAM, "station"),
     Topic("view", View, Lane.STREAM, "glance.station", backlog=8),
     Topic("track", Track, Lane.STREAM, "glance.station", backlog=4),

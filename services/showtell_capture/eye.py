@@ -35,6 +35,8 @@ class Eye:
         self._seq = 0
         self.picture: Image | None = None
         """The last frame, or its rectified left eye. All boxes refer to it."""
+        self.depth: Map | None = None
+        """Its depth in metres, at the size of the maps."""
 
     def look(self, frame: Frame) -> Roi:
         """Raises ShowtellError for a frame that cannot go with the calibration."""
@@ -43,6 +45,7 @@ class Eye:
         if self._attention is None or self.picture is None or size != size_of(self.picture):
             self._attention = Attention(self._station, self._head, sight)
         self.picture = sight.picture
+        self.depth = sight.depth.small if sight.depth else None
         glance = Glance(station=self._station.name, run=self._run, seq=self._seq, frame_size=size)
         self._seq += 1
 

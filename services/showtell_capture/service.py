@@ -1,9 +1,7 @@
-"""The capture service: takes `frame`, `track` and `watch`; sends `roi` and `preview`."""
+"""The capture service: takes `track` and what the console sends; sends `roi` and `preview`."""
 
 import math
 from pathlib import Path
-
-import cv2
 
 from showtell_capture.calibration import Calibration
 from showtell_capture.cameras import check_source
@@ -11,17 +9,15 @@ from showtell_capture.cameras.browser import BrowserFeed
 from showtell_capture.cameras.feed import Feed
 from showtell_capture.eye import Eye
 from showtell_capture.frame import Frame
-from showtell_capture.regions import fitted, size_of
+from showtell_capture.previews import insights, preview
 from showtell_common.errors import ShowtellError
 from showtell_common.node import SILENCE, Node
 from showtell_common.settings import Settings, StationSettings
-from showtell_proto.base import Image, Message
+from showtell_proto.base import Message
 from showtell_proto.health import Heartbeat
-from showtell_proto.media import BrowserFrame, Preview, Watch
+from showtell_proto.media import BrowserFrame, Inspect, Preview, Simulate, Watch
 from showtell_proto.requests import new_id
-from showtell_proto.sight import Track
-
-PREVIEW_SIDE = 640
+from showtell_proto.sight import Figure, Roi, Track, View
 
 
 class CaptureService(Node):
@@ -30,19 +26,22 @@ class CaptureService(Node):
     def __init__(self, settings: Settings, station: StationSettings) -> None:
         check_source(station)
         self._calibration = Calibration.load(station.calibration) if station.calibration else None
-        own = [(kind, station.name) for kind in (BrowserFrame, Track, Watch)]
+        kinds = (BrowserFrame, Simulate, Track, View, Watch, Inspect)
+        own = [(kind, station.name) for kind in kinds]
         super().__init__("capture", settings, [*own, Heartbeat], station.name)
         self._station = station
         self._feed: Feed | BrowserFeed | None = None
         self._eye: Eye | None = None
         self._opening: object = None
         self._frame_fault: str | None = None
-        self._look_at = self._watched_at = -math.inf
+        self._figure: Figure | None = None
+        self._look_at = self._watched_at = self._inspected_at = -math.inf
         # A recording would be over before anyone could see it.
         source = Path(station.camera).expanduser()
         self._awaited = {"vision", "memory"} if source.is_file() or source.is_dir() else set()
         if station.camera == "browser":
-            self._feed, self._awaited = BrowserFeed(), set()
+            self._feed, self._awaited = BrowserFeed(self._calibration), set()
+            self._calibration = None  # the feed's to give, since the simulator has its own
             self.facts["camera"] = "browser"
 
     def handle(self, message: Message, now: float) -> None:
@@ -50,8 +49,14 @@ class CaptureService(Node):
             self._eye.follow(message)
         elif isinstance(message, BrowserFrame) and isinstance(self._feed, BrowserFeed):
             self._feed.offer(message)
+        elif isinstance(message, Simulate) and isinstance(self._feed, BrowserFeed):
+            self._feed.simulate()
+        elif isinstance(message, View):
+            self._figure = message.figure
         elif isinstance(message, Watch):
             self._watched_at = now
+        elif isinstance(message, Inspect):
+            self._watched_at = self._inspected_at = now
         elif isinstance(message, Heartbeat):
             self._awaited.discard(message.service)
 
@@ -81,9 +86,17 @@ class CaptureService(Node):
                 self._station, new_id(), self._calibration or feed.calibration, feed.head
             )
         with self.working():
-            self.send(self._eye.look(frame))
-        if now - self._watched_at < SILENCE and self._eye.picture is not None:
-            self.send(Preview(station=self._station.name, jpeg=_preview(self._eye.picture)))
+            roi = self._eye.look(frame)
+            self.send(roi)
+        self.facts["depth"] = "no" if self._eye.depth is None else "yes"
+        if now - self._watched_at < SILENCE:
+            self._show(self._eye, roi, inspected=now - self._inspected_at < SILENCE)
+
+    def _show(self, eye: Eye, roi: Roi, *, inspected: bool) -> None:
+        assert eye.picture is not None
+        station = self._station
+        more = insights(eye.picture, eye.depth, roi, self._figure, station.far) if inspected else {}
+        self.send(Preview(station=station.name, jpeg=preview(eye.picture), insights=more))
 
     def _report(self, feed: Feed | BrowserFeed) -> None:
         """Only the detail may name a file or an address."""
@@ -95,9 +108,5 @@ class CaptureService(Node):
             self.problem, self.detail = None, None
         if feed.head:
             self.facts["head"] = "does not answer" if feed.head_problem else "ok"
-
-
-def _preview(picture: Image) -> bytes:
-    size = size_of(picture)
-    small = cv2.resize(picture, fitted(size, min(PREVIEW_SIDE, max(size))))
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+        else:
+            self.facts.pop("head", None)

@@ -1,25 +1,55 @@
-"""The browser's camera, whose frames arrive over the bus."""
+"""The browser's camera, whose frames arrive over the bus, or the simulator in its place."""
 
+import math
 import time
 
+from showtell_capture.calibration import Calibration
+from showtell_capture.cameras.feed import Feed
 from showtell_capture.frame import Frame
+from showtell_capture.head import Head
 from showtell_capture.media import decode_picture
+from showtell_common.node import SILENCE
+from showtell_common.settings import StationSettings
 from showtell_proto.media import BrowserFrame
+from showtell_proto.requests import new_id
 
 
 class BrowserFeed:
     """Stands in for a `Feed`. Having no browser yet is no fault."""
 
-    calibration = head = problem = head_problem = None
+    problem = head_problem = None
 
-    def __init__(self) -> None:
+    def __init__(self, calibration: Calibration | None) -> None:
         self.opening = ""
+        self._calibration = calibration
         self._newest: tuple[BrowserFrame, float] | None = None
+        self._simulator: Feed | None = None
+        self._simulator_wanted_at = -math.inf
+
+    @property
+    def calibration(self) -> Calibration | None:
+        return self._simulator.calibration if self._simulator else self._calibration
+
+    @property
+    def head(self) -> Head | None:
+        return self._simulator.head if self._simulator else None
 
     def offer(self, frame: BrowserFrame) -> None:
+        self.close()
         self._newest = frame, time.monotonic()
 
+    def simulate(self) -> None:
+        """Plays the simulator until these calls stop or a browser's frame arrives."""
+        self._simulator_wanted_at = time.monotonic()
+        if self._simulator is None:
+            self._simulator = Feed(StationSettings(camera="sim"))
+            self.opening, self._newest = new_id(), None
+
     def take(self, timeout: float) -> Frame | None:
+        if time.monotonic() - self._simulator_wanted_at > SILENCE:
+            self.close()
+        if self._simulator:
+            return self._simulator.take(timeout)
         if self._newest is None:
             return None
         (frame, arrived), self._newest = self._newest, None
@@ -27,4 +57,6 @@ class BrowserFeed:
         return Frame(decode_picture(frame.jpeg), arrived)
 
     def close(self) -> None:
-        pass
+        if self._simulator:
+            self._simulator.close()
+            self._simulator = None

@@ -9,7 +9,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from showtell_proto.base import Message, Station
 from showtell_proto.knowledge import Percept
-from showtell_proto.media import BrowserFrame, Preview, Watch
+from showtell_proto.media import BrowserFrame, Insight, Inspect, Preview, Simulate, Watch
 from showtell_proto.requests import new_id
 from showtell_proto.talk import Heard, Say
 from showtell_proto.topics import TOPIC_OF, period_of
@@ -49,12 +49,16 @@ async def events(socket: WebSocket, service: Service, history: bool = False) -> 
                         message = service.board.percept(message.station, now) or message
                     await send(message)
 
+    await socket.accept()
     await _until_closed(socket, pour)
 
 
 @router.websocket("/stations/{station}/preview")
-async def preview(socket: WebSocket, service: Service, station: Station) -> None:
-    """The station's picture, one JPEG a message."""
+async def preview(
+    socket: WebSocket, service: Service, station: Station, insight: Insight | None = None
+) -> None:
+    """The station's picture or one insight, one JPEG a message."""
+    asking = Inspect if insight else Watch
 
     async def pour() -> None:
         def wanted(message: Message) -> bool:
@@ -62,31 +66,56 @@ async def preview(socket: WebSocket, service: Service, station: Station) -> None
 
         with service.listeners.listen(wanted, 1) as queue:
             while True:
-                service.send(Watch(station=station))
+                service.send(asking(station=station))
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(period_of(Watch)):
-                        while isinstance(picture := await queue.get(), Preview):
-                            await socket.send_bytes(picture.jpeg)
+                    async with asyncio.timeout(period_of(asking)):
+                        while isinstance(shown := await queue.get(), Preview):
+                            if jpeg := shown.insights.get(insight) if insight else shown.jpeg:
+                                await socket.send_bytes(jpeg)
 
+    await socket.accept()
     await _until_closed(socket, pour)
 
 
 @router.websocket("/stations/{station}/camera")
 async def camera(socket: WebSocket, service: Service, station: Station) -> None:
     """Takes one JPEG a message, and answers each with "next", so that none queue up."""
+    sender = new_id()
+
+    async def relay() -> None:
+        with suppress(WebSocketDisconnect, TimeoutError):
+            await socket.send_text("next")
+            async for jpeg in _binary_messages(socket):
+                service.send(BrowserFrame(station=station, sender=sender, jpeg=jpeg))
+                await socket.send_text("next")
+
+    await _as_only_sender(socket, station, relay)
+
+
+@router.websocket("/stations/{station}/simulator")
+async def simulator(socket: WebSocket, service: Service, station: Station) -> None:
+    """While it is open, the simulator stands in for the browser's camera. It says "playing"."""
+
+    async def pour() -> None:
+        await socket.send_text("playing")
+        while True:
+            service.send(Simulate(station=station))
+            await asyncio.sleep(period_of(Simulate))
+
+    await _as_only_sender(socket, station, lambda: _until_closed(socket, pour))
+
+
+async def _as_only_sender(
+    socket: WebSocket, station: str, serve: Callable[[], Awaitable[None]]
+) -> None:
     senders: set[str] = socket.app.state.senders
     await socket.accept()
     if station in senders:
         await socket.close(TAKEN, "Another tab or browser is this station's camera.")
         return
     senders.add(station)
-    sender = new_id()
     try:
-        with suppress(WebSocketDisconnect, TimeoutError):
-            await socket.send_text("next")
-            async for jpeg in _binary_messages(socket):
-                service.send(BrowserFrame(station=station, sender=sender, jpeg=jpeg))
-                await socket.send_text("next")
+        await serve()
     finally:
         senders.remove(station)
 
@@ -101,7 +130,6 @@ async def _until_closed(socket: WebSocket, pour: Callable[[], Awaitable[None]]) 
         with suppress(WebSocketDisconnect):
             await pour()
 
-    await socket.accept()
     async with asyncio.TaskGroup() as group:
         pouring = group.create_task(pour_quietly())
         while (await socket.receive())["type"] != "websocket.disconnect":

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from showtell_common.remote import COMMAND_PATIENCE
@@ -19,6 +19,8 @@ class StationInfo(BaseModel):
     name: str
     browser: bool
     """It waits for a browser to send its camera."""
+    taken: bool
+    """A browser does so, or has the simulator play."""
 
 
 class AboutShowing(Body):
@@ -38,9 +40,10 @@ class Replied(BaseModel):
 
 
 @router.get("/stations")
-async def list_stations(service: Service) -> list[StationInfo]:
+async def list_stations(request: Request, service: Service) -> list[StationInfo]:
+    senders: set[str] = request.app.state.senders
     return [
-        StationInfo(name=name, browser=beat.facts.get("camera") == "browser")
+        StationInfo(name=name, browser=beat.facts.get("camera") == "browser", taken=name in senders)
         for name, beat in sorted(service.board.stations().items())
     ]
 
