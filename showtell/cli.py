@@ -12,13 +12,14 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from showtell.commands import calibrate, files, objects, running
+from showtell.commands import calibrate, evaluate, files, objects, running
+from showtell.commands.train import train
 from showtell_common.errors import ShowtellError
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Running": [running.up, running.run, running.token],
-    "Files": [files.teach, files.recognize],
+    "Files": [files.teach, files.recognize, evaluate.evaluate],
     "Tools": [calibrate.calibrate],
     "Objects": [
         objects.objects,
@@ -32,6 +33,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(train, name="train", rich_help_panel="Tools")
 
 
 @app.callback(invoke_without_command=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from showtell_capture.calibration import Calibration
 from showtell_capture.eye import Eye
+from showtell_capture.frame import Frame
 from showtell_capture.media import read_showing, showings_of
 from showtell_common.errors import ShowtellError
 from showtell_common.remote import Remote
@@ -32,10 +33,13 @@ class Watcher:
         return cls(station, Calibration.load(calibration) if calibration else None, see)
 
     def views(self, showing: Path, on_broken: OnBroken) -> Iterator[tuple[Image, View]]:
+        return self.watch(read_showing(showing, on_broken), str(showing))
+
+    def watch(self, frames: Iterable[Frame], showing: str) -> Iterator[tuple[Image, View]]:
         """Each frame that a live station would look at, with its view."""
         eye = Eye(self.station, "file", self.calibration)
         period, due = 1 / self.station.rate, -math.inf
-        for frame in read_showing(showing, on_broken):
+        for frame in frames:
             if frame.time < due - period / 4:
                 continue
             due = max(due, frame.time - period / 4) + period

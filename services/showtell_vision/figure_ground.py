@@ -9,7 +9,7 @@ from showtell_proto.base import Box, ByteMap, FloatMap, Image, Point
 from showtell_proto.sight import Roi
 from showtell_vision import asdf
 from showtell_vision.patch_head import PatchHead
-from showtell_vision.relevance import find
+from showtell_vision.relevance import Finder
 from showtell_vision.windows import Map, bounds, cut, parts, square_around
 
 PICTURE_SIDE = 160
@@ -31,7 +31,7 @@ class Cutout:
 
 
 def cut_out(head: PatchHead, roi: Roi) -> Cutout | None:
-    if roi.image is None or (sighting := find(head, roi)) is None:
+    if roi.image is None or (sighting := Finder(head, roi).find()) is None:
         return None
     return cut_along(roi, sighting.window, sighting.relevance)
 

@@ -1,0 +1,1 @@
+"""Measures the product on footage, and repeats the papers' experiments."""
