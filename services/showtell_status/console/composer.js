@@ -1,0 +1,58 @@
+// Typed sentences. A name belongs to the showing during which the teacher began to type it.
+
+import { call } from "./api.js";
+import { byId } from "./dom.js";
+import { toast } from "./notices.js";
+import { state, stationPath, watch } from "./state.js";
+
+/** Memory keeps a closed showing a little longer than this. */
+const KEPT_MS = 25_000;
+
+const box = byId("text");
+let pin = null;
+
+function pinTo(showing) {
+  pin = showing ? { showing, seenAt: performance.now() } : null;
+  byId("pinned").hidden = true;
+}
+
+async function say(text, showing) {
+  if (!state.station) throw new Error("There is no station to talk to yet.");
+  await call(stationPath("say"), "POST", { text, showing });
+}
+
+watch(["percept"], ({ percept }) => {
+  if (!pin) return;
+  const isOver = pin.showing !== percept?.showing;
+  byId("pinned").hidden = !isOver;
+  if (!isOver) pin.seenAt = performance.now();
+  else if (performance.now() - pin.seenAt > KEPT_MS) pinTo(null);
+});
+
+box.addEventListener("beforeinput", () => {
+  const beginsAnew = box.selectionEnd - box.selectionStart === box.value.length;
+  if (beginsAnew) pinTo(state.percept?.showing);
+});
+box.oninput = () => box.value || pinTo(null);
+
+byId("composer").onsubmit = (event) => {
+  event.preventDefault();
+  const [text, pinned] = [box.value, pin];
+  if (!text.trim()) return;
+  box.value = "";
+  pinTo(null);
+  say(text, pinned?.showing).catch((error) => {
+    toast(error.message);
+    if (!box.value) [box.value, pin] = [text, pinned];
+  });
+};
+
+for (const button of byId("yes-or-no").children) {
+  button.onclick = () => say(button.value).catch((error) => toast(error.message));
+}
+
+// With an object in one hand, there is none to spare for clicking into the box first.
+addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey, target }) => {
+  const isLetter = /^\p{L}$/u.test(key) && !ctrlKey && !metaKey && !altKey;
+  if (isLetter && state.view === "teach" && !target.closest("input, dialog")) box.focus();
+});

@@ -1,0 +1,62 @@
+// What was said at this station, and Yes and No while a question is open.
+
+import { byId, element } from "./dom.js";
+import { state, watch } from "./state.js";
+import { speak } from "./voice.js";
+
+const KEPT = 100;
+/** The dialogue lets a question lapse this long after it was asked, or its object last seen. */
+const QUESTION_MS = 25_000;
+
+const sentences = byId("sentences");
+const scroller = byId("scroller");
+const buttons = byId("yes-or-no");
+/** Spoken sentences that wait for their reply, since one without a reply was only chatter. */
+const overheard = new Map();
+let question = null;
+
+export function clear() {
+  sentences.replaceChildren();
+  overheard.clear();
+  ask(null);
+}
+
+export function add(sentence) {
+  if (sentence.type === "heard") {
+    if (sentence.spoken && !sentence.direct) overheard.set(sentence.id, sentence);
+    else append(sentence);
+    return;
+  }
+  const cause = overheard.get(sentence.reply_to);
+  overheard.delete(sentence.reply_to);
+  if (!sentence.text) return;
+  if (cause) append(cause);
+  append(sentence);
+  if (sentence.earlier) return;
+  ask(sentence.yes_or_no ? { showing: state.percept?.showing, at: performance.now() } : null);
+  byId("latest").replaceChildren(element("span", {}, sentence.text));
+  if (sentence.aloud) speak(sentence.text);
+}
+
+function append({ type, text, spoken }) {
+  const speaker = type === "say" ? "showtell: " : spoken ? "You said: " : "You typed: ";
+  const line = element("li", { className: type }, element("span", { className: "unseen" }, speaker));
+  line.append(element("bdi", {}, text));
+  line.classList.toggle("spoken", Boolean(spoken));
+  // The same offer for each showing of one object would only fill the list.
+  if (type === "say" && sentences.lastChild?.textContent === line.textContent) sentences.lastChild.remove();
+  sentences.append(line);
+  if (sentences.children.length > KEPT) sentences.firstChild.remove();
+}
+
+function ask(asked) {
+  question = asked;
+  if (!asked && buttons.contains(document.activeElement)) scroller.focus({ preventScroll: true });
+  buttons.hidden = !asked;
+}
+
+watch(["percept"], ({ percept }) => {
+  if (!question) return;
+  if (question.showing && question.showing === percept?.showing) question.at = performance.now();
+  else if (performance.now() - question.at > QUESTION_MS) ask(null);
+});

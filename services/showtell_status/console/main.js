@@ -1,0 +1,66 @@
+// The frame of the page: its views, its theme and the system's health.
+
+import "./answer.js";
+import * as conversation from "./conversation.js";
+import "./composer.js";
+import "./details.js";
+import "./gallery.js";
+import "./memories.js";
+import "./microphone.js";
+import "./stage.js";
+import "./system.js";
+import { byId, element, setList, setText } from "./dom.js";
+import { logIn } from "./login.js";
+import { state, update, watch } from "./state.js";
+import { stayInSync } from "./sync.js";
+
+const THEME = "showtell.theme";
+const root = document.documentElement;
+const views = [...document.querySelectorAll(".view")];
+
+function route(event) {
+  const [name, id] = location.hash.slice(1).split("/");
+  const view = views.find((each) => each.id === name) ?? views[0];
+  for (const each of views) each.hidden = each !== view;
+  for (const link of document.querySelectorAll(".top nav a")) {
+    link.ariaCurrent = link.hash === `#${view.id}` ? "page" : null;
+  }
+  const heading = view.querySelector("h1");
+  document.title = `${heading.textContent} · showtell`;
+  if (event && view.id !== state.view) {
+    heading.focus();
+    scrollTo(0, 0);
+  }
+  update({ view: view.id, opened: view.id === "objects" && id ? Number(id) : null });
+}
+
+watch(["connected", "status"], ({ connected, status }) => {
+  const health = byId("health");
+  health.dataset.state = !connected ? "gone" : status.ready ? "ok" : "problem";
+  setText(health, !connected ? "Reconnecting…" : status.ready ? "Ready" : "Not ready");
+});
+
+watch(["stations"], ({ stations, station }) => {
+  const link = (name) =>
+    element(
+      "a",
+      { className: "button small", href: `?station=${name}`, ariaCurrent: name === station.name },
+      name,
+    );
+  setList(byId("station-links"), stations.map((each) => each.name), link);
+  byId("station-links").hidden = stations.length < 2;
+});
+
+byId("theme").onclick = () => {
+  const systems = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  // Switching back hands the choice to the system again.
+  const isSystems = [systems, ""].includes(root.style.colorScheme);
+  root.style.colorScheme = isSystems ? { dark: "light", light: "dark" }[systems] : "";
+  localStorage.setItem(THEME, root.style.colorScheme);
+};
+
+root.style.colorScheme = localStorage.getItem(THEME) ?? "";
+addEventListener("hashchange", route);
+route();
+await logIn();
+stayInSync(conversation);

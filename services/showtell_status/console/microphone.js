@@ -1,0 +1,147 @@
+// The microphone: open while its switch is on, or for as long as push-to-talk is held.
+
+import { Line, TAKEN } from "./api.js";
+import { byId, setText } from "./dom.js";
+import { INSECURE } from "./sources.js";
+import { serviceHere, state, stationPath, update, watch } from "./state.js";
+import { hush } from "./voice.js";
+
+const SWITCHED_OFF = "showtell.microphone-off";
+const MOST_BACKLOG = 200_000;
+/** People let go during their last syllable. */
+const TAIL_MS = 300;
+/** The device stays open this long after push-to-talk, so that the next sentence is not cut. */
+const STANDBY_MS = 60_000;
+const PROBLEMS = {
+  NotAllowedError: "The microphone was refused. Allow it in the browser's site settings, or type.",
+  NotFoundError: "No microphone was found. Typing works too.",
+};
+
+const toggle = byId("microphone");
+const push = byId("push");
+/** "open", "push" or null. */
+let mode = null;
+let device = null;
+let line = null;
+let isPushed = false;
+let isUndecided = true;
+let problem = "";
+let timer;
+
+async function openDevice() {
+  if (!navigator.mediaDevices) throw new Error(`This page cannot use a microphone. ${INSECURE}`);
+  const audio = { channelCount: 1, echoCancellation: true };
+  const stream = await navigator.mediaDevices.getUserMedia({ audio }).catch((error) => {
+    throw new Error(PROBLEMS[error.name] ?? "The microphone could not be started.");
+  });
+  const [track] = stream.getAudioTracks();
+  track.onended = () => setMode(null, "The microphone is gone.");
+  const context = new AudioContext();
+  await context.audioWorklet.addModule("/console/pcm.js");
+  const mono = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
+  const worklet = new AudioWorkletNode(context, "pcm", mono);
+  worklet.port.onmessage = ({ data }) => relay(data);
+  const input = context.createMediaStreamSource(stream);
+  input.connect(worklet);
+  return { track, context, input };
+}
+
+function relay(samples) {
+  const isLive = line && !state.speaking && (mode === "open" || isPushed);
+  if (isLive && line.backlog < MOST_BACKLOG) line.send(samples);
+  const peak = isLive ? samples.reduce((most, value) => Math.max(most, value), 0) : 0;
+  byId("level").style.setProperty("--level", Math.sqrt(peak / 32767).toFixed(1));
+}
+
+async function setMode(wanted, why = "") {
+  [mode, problem, isUndecided] = [wanted, why, false];
+  clearTimeout(timer);
+  line?.close();
+  line = null;
+  update({ listening: false });
+  draw();
+  if (!wanted) {
+    const closing = device;
+    [device, isPushed] = [null, false];
+    const opened = await closing?.catch(() => null);
+    opened?.track.stop();
+    opened?.context.close();
+    return;
+  }
+  const opening = (device ??= openDevice());
+  const opened = await opening.catch((error) => void (device === opening && setMode(null, error.message)));
+  if (opened && device === opening && mode === wanted) line ??= connect(opened.context.sampleRate);
+}
+
+function connect(rate) {
+  return new Line(stationPath("microphone"), {
+    query: { rate, mode },
+    onopen() {
+      if (state.speaking) line.send("speaking");
+      update({ listening: true });
+    },
+    onclose({ code, reason }) {
+      update({ listening: false });
+      if (code === TAKEN) setMode(null, reason);
+    },
+  });
+}
+
+function press() {
+  if (push.disabled || push.hidden || push.ariaPressed === "true") return;
+  hush();
+  clearTimeout(timer);
+  if (mode !== "push") setMode("push");
+  push.ariaPressed = isPushed = true;
+}
+
+function release() {
+  if (push.ariaPressed !== "true") return;
+  push.ariaPressed = false;
+  timer = setTimeout(() => {
+    isPushed = false;
+    line?.send("end");
+    timer = setTimeout(() => setMode(null, problem), STANDBY_MS);
+  }, TAIL_MS);
+}
+
+function draw() {
+  const speech = serviceHere("speech");
+  toggle.ariaChecked = mode === "open";
+  push.hidden = mode === "open";
+  toggle.disabled = push.disabled = !speech && !mode;
+  const missing = speech ? speech.problem : state.station && "Speech is off here. Typing works.";
+  setText(byId("sound-note"), problem || missing || "");
+}
+
+watch(["speaking"], ({ speaking }) => line?.send(speaking ? "speaking" : "quiet"));
+watch(["status", "sending"], ({ sending }) => {
+  // The microphone goes with the camera, so a tab that only watches does not listen unasked.
+  const isFilming = sending && byId("video").srcObject;
+  if (isUndecided && isFilming && serviceHere("speech") && !localStorage.getItem(SWITCHED_OFF)) {
+    setMode("open");
+  }
+  draw();
+});
+
+toggle.onclick = () => {
+  localStorage.setItem(SWITCHED_OFF, mode === "open" ? "yes" : "");
+  setMode(mode === "open" ? null : "open");
+};
+push.ariaPressed = false;
+push.onpointerdown = ({ pointerId }) => {
+  push.setPointerCapture(pointerId);
+  press();
+};
+push.onlostpointercapture = release;
+push.oncontextmenu = (event) => event.preventDefault();
+addEventListener("keydown", (event) => {
+  const isFree = event.target === push || !event.target.closest("input, button, dialog");
+  if (event.key !== " " || !isFree || state.view !== "teach" || push.hidden || push.disabled) return;
+  event.preventDefault();
+  press();
+});
+addEventListener("keyup", ({ key }) => key === " " && release());
+addEventListener("blur", release);
+// Some browsers hold sound back until the page has been touched.
+addEventListener("click", () => device?.then(({ context }) => context.resume(), () => {}));

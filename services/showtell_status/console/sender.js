@@ -1,0 +1,41 @@
+// Holds a station for a source, and sends the source's pictures as fast as they are taken.
+
+import { Line, TAKEN } from "./api.js";
+import { stationPath } from "./state.js";
+
+/** After a break, the system may take this tab's old connection for another tab's for a while. */
+const RECLAIM_MS = 12_000;
+
+/** Returns the function that ends it. */
+export function send({ surface }, { onheld, ontaken }) {
+  let isWanted = false;
+  let isHeld = false;
+  let lostAt = -Infinity;
+  const line = new Line(stationPath(surface ? "camera" : "simulator"), {
+    onmessage() {
+      isWanted = isHeld = true;
+      onheld();
+    },
+    onclose({ code }) {
+      if (isHeld) lostAt = performance.now();
+      isWanted = isHeld = false;
+      if (code === TAKEN && performance.now() - lostAt > RECLAIM_MS) ontaken();
+    },
+  });
+  if (!surface) return () => line.close();
+
+  const encoder = new Worker("/console/encoder.js");
+  encoder.onmessage = async ({ data: jpeg }) => {
+    if (jpeg) return line.send(jpeg);
+    if (!isWanted) return;
+    isWanted = false;
+    // A video has no picture while it starts, or jumps back to its beginning.
+    const picture = await createImageBitmap(surface).catch(() => null);
+    if (picture) encoder.postMessage(picture, [picture]);
+    else isWanted = true;
+  };
+  return () => {
+    encoder.terminate();
+    line.close();
+  };
+}

@@ -1,0 +1,65 @@
+// Keeps the state in step with the system, and goes on trying while that is away.
+
+import { call, Line } from "./api.js";
+import { pause } from "./dom.js";
+import { askForToken } from "./login.js";
+import { state, update, watch } from "./state.js";
+
+const POLL_MS = 1500;
+const chosen = new URLSearchParams(location.search).get("station") ?? "main";
+let refreshes = 0;
+let shown = 0;
+
+/** `conversation` has `clear()` and `add(sentence)`. */
+export async function stayInSync(conversation) {
+  let events = null;
+  watch(["view", "opened"], refreshKnowledge);
+  for (;;) {
+    try {
+      const [status, stations] = await Promise.all([call("/status"), call("/api/stations")]);
+      const name = state.station?.name ?? chosen;
+      const station = stations.find((each) => each.name === name) ?? state.station ?? stations[0];
+      update({ connected: true, status, stations, station: station ?? null });
+      if (station) events ??= listen(conversation);
+      refreshKnowledge();
+    } catch (error) {
+      update({ connected: false });
+      if (error.status === 401) {
+        await askForToken("That token is not this system's.");
+        continue;
+      }
+    }
+    await pause(POLL_MS);
+  }
+}
+
+function listen(conversation) {
+  return new Line("/api/events", {
+    query: { history: true },
+    onopen: conversation.clear,
+    onclose: () => update({ percepts: {}, percept: null }),
+    onmessage(text) {
+      const event = JSON.parse(text);
+      const isHere = event.station === state.station.name;
+      if (event.type === "percept") {
+        const percepts = { ...state.percepts, [event.station]: event };
+        update({ percepts, percept: isHere ? event : state.percept });
+      } else if (isHere) {
+        conversation.add(event);
+      }
+    },
+  });
+}
+
+/** Objects and lessons are only asked for while they are on screen. */
+export async function refreshKnowledge() {
+  const services = state.status?.services ?? [];
+  if (!services.some((each) => each.service === "memory" && each.state !== "gone")) return;
+  const names = state.view === "objects" ? ["memory", "objects", "lessons"] : ["memory"];
+  const number = ++refreshes;
+  // A failure shows in the header and in the System view, and the next poll tries again.
+  const answers = await Promise.all(names.map((name) => call(`/api/${name}`))).catch(() => null);
+  if (!answers || number < shown) return;
+  shown = number;
+  update(Object.fromEntries(names.map((name, index) => [name, answers[index]])));
+}

@@ -1,0 +1,78 @@
+// The browser's voice. `state.speaking` is true from its first word until the room is quiet again.
+
+import { byId } from "./dom.js";
+import { toast } from "./notices.js";
+import { state, update } from "./state.js";
+
+const MUTED = "showtell.muted";
+const ECHO_MS = 250;
+/** Some voices never begin, and some never report their end. */
+const BEGIN_MS = 2000;
+const LETTER_MS = 110;
+
+const toggle = byId("voice");
+let current = null;
+let timer;
+let hasExplained = false;
+
+function quietIn(milliseconds) {
+  clearTimeout(timer);
+  timer = setTimeout(hush, milliseconds);
+}
+
+export function hush() {
+  clearTimeout(timer);
+  if (current) speechSynthesis.cancel();
+  current = null;
+  update({ speaking: false });
+}
+
+/** Of several tabs at one station, the one that listens or films speaks. */
+function isSpeaker({ listening, sending, station }) {
+  return listening || sending || (!station.browser && document.hasFocus());
+}
+
+export function speak(text) {
+  if (toggle.hidden || toggle.ariaChecked !== "true" || !isSpeaker(state)) return;
+  // Some engines read angle brackets as markup.
+  const utterance = new SpeechSynthesisUtterance(text.replace(/[<>]/g, " "));
+  const { lang } = document.documentElement;
+  // Any other voice would send the names to its maker.
+  const voices = speechSynthesis.getVoices();
+  const local = voices.filter((voice) => voice.localService && voice.lang.startsWith(lang));
+  if (voices.length && !local.length) return explain("This browser has no English voice of its own.");
+  utterance.lang = lang;
+  utterance.voice =
+    local.find((voice) => voice.default) ??
+    local.find((voice) => voice.lang === navigator.language) ??
+    local[0] ??
+    null;
+
+  const onlyIfCurrent = (act) => (event) => utterance === current && act(event);
+  utterance.onstart = onlyIfCurrent(() => quietIn(BEGIN_MS + LETTER_MS * text.length));
+  utterance.onend = onlyIfCurrent(() => quietIn(ECHO_MS));
+  utterance.onerror = onlyIfCurrent(({ error }) => {
+    if (error === "not-allowed") explain("Click anywhere once, and the browser lets me speak.");
+    hush();
+  });
+  current = utterance;
+  update({ speaking: true });
+  quietIn(BEGIN_MS);
+  speechSynthesis.cancel();
+  speechSynthesis.speak(utterance);
+}
+
+function explain(sentence) {
+  if (!hasExplained) toast(sentence);
+  hasExplained = true;
+}
+
+toggle.hidden = !window.speechSynthesis;
+window.speechSynthesis?.getVoices(); // which makes the browser load them
+toggle.ariaChecked = localStorage.getItem(MUTED) !== "true";
+toggle.onclick = () => {
+  const wasOn = toggle.ariaChecked === "true";
+  toggle.ariaChecked = !wasOn;
+  localStorage.setItem(MUTED, wasOn);
+  hush();
+};
