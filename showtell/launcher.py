@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
+from urllib.request import Request
 
 from showtell.services import ServiceName
 from showtell_capture.calibration import Calibration
@@ -18,6 +18,8 @@ from showtell_common.errors import ShowtellError
 from showtell_common.keys import api_token, hub_key
 from showtell_common.ports import free_hub_port, listen, reachable
 from showtell_common.settings import Settings
+from showtell_common.web import own_address, own_opener
+from showtell_dialogue.language import Language
 from showtell_memory.lock import FolderLock
 from showtell_memory.memory import Memory
 from showtell_vision.networks import prepare
@@ -74,13 +76,16 @@ class System:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.token = api_token(settings)
-        self.address = f"http://{reachable(settings.host)}:{settings.port}"
+        self.address = own_address(settings)
+        self._opener = own_opener(settings)
         self.children: list[Child] = []
 
     def start(self) -> None:
         settings = self.settings
         for name in ServiceName:
-            if name is ServiceName.CAPTURE:
+            if name is ServiceName.SPEECH and not settings.speech.enabled:
+                continue
+            if name in (ServiceName.CAPTURE, ServiceName.SPEECH):
                 for station in settings.chosen_stations:
                     own = settings.model_copy(update={"station": station.name})
                     self.children.append(Child(name, own))
@@ -104,9 +109,8 @@ class System:
         """The JSON answer to a GET, or with a body to a POST."""
         data = None if body is None else json.dumps(body).encode()
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        without_proxy = build_opener(ProxyHandler({}))
         try:
-            with without_proxy.open(Request(self.address + path, data, headers), timeout=30) as got:
+            with self._opener.open(Request(self.address + path, data, headers), timeout=30) as got:
                 return json.load(got)
         except HTTPError as error:
             with error:
@@ -146,6 +150,7 @@ def launch(settings: Settings) -> Iterator[System]:
 def _check(settings: Settings) -> None:
     """What can never work is said once, before any process starts."""
     listen(settings.host, settings.port).close()
+    Language(settings.language)
     for station in settings.chosen_stations:
         check_source(station)
         if station.calibration:

@@ -18,6 +18,7 @@ Subscription = type[Message] | tuple[type[Message], str]
 """A kind of message, alone or with the one subject that is wanted."""
 
 QUEUE = {Lane.EVENT: 2000, Lane.STREAM: 64, Lane.WORK: 8}
+LAST_WORDS_MS = 200
 
 
 def drain(source: Socket, most: int) -> list[Frames]:
@@ -28,13 +29,26 @@ def drain(source: Socket, most: int) -> list[Frames]:
     return waiting
 
 
+def client_socket(context: zmq.Context[Socket], kind: int, hub: str, key: MachineKey) -> Socket:
+    opened = context.socket(kind)
+    opened.linger = 0
+    opened.ipv6 = hub.startswith("[")
+    opened.curve_serverkey = key.hub
+    opened.curve_publickey = key.public
+    opened.curve_secretkey = key.secret
+    return opened
+
+
 class Bus:
     """Belongs to one thread, except for `wake`."""
 
-    def __init__(self, hub: str, key: MachineKey, subscriptions: Iterable[Subscription]) -> None:
+    def __init__(
+        self, hub: str, key: MachineKey, instance: str, subscriptions: Iterable[Subscription]
+    ) -> None:
         self.dropped = 0
         self._hub = hub
         self._key = key
+        self._instance = instance
         self._subscriptions = list(subscriptions)
         self._context = zmq.Context()
         self._alarm, self._bell = socket.socketpair()
@@ -66,6 +80,7 @@ class Bus:
         self._connect()
 
     def close(self) -> None:
+        self._outputs[Lane.EVENT].close(linger=LAST_WORDS_MS)
         self._context.destroy()
         self._alarm.close()
         self._bell.close()
@@ -104,15 +119,12 @@ class Bus:
             self._poller.register(source, zmq.POLLIN)
 
     def _open(self, kind: int, lane: Lane, port: Port) -> Socket:
-        opened = self._context.socket(kind)
-        opened.linger = 0
+        opened = client_socket(self._context, kind, self._hub, self._key)
         opened.rcvhwm = QUEUE[lane]
         if kind != zmq.SUB:  # a SUB sends its subscriptions, and a limit there loses some
             opened.sndhwm = QUEUE[lane]
-        if kind == zmq.DEALER:  # else ROIs would pile up while the hub is away
-            opened.immediate = True
-        opened.curve_serverkey = self._key.hub.encode()
-        opened.curve_publickey = self._key.public.encode()
-        opened.curve_secretkey = self._key.secret.encode()
+        if kind == zmq.DEALER:
+            opened.routing_id = self._instance.encode()
+            opened.immediate = True  # else ROIs would pile up while the hub is away
         opened.connect(endpoint(self._hub, port))
         return opened

@@ -12,11 +12,13 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
+from showtell_common.admission import SINGLE, Seniority, describe
 from showtell_common.bus import Bus, Frames, Subscription
 from showtell_common.keys import machine_key
 from showtell_common.pending import Pending
 from showtell_common.settings import Settings
-from showtell_common.timing import Every, Meter
+from showtell_common.timing import SILENCE, Every, Meter
+from showtell_common.watchdog import Watchdog
 from showtell_proto.base import Message
 from showtell_proto.codec import WireError, decode, encode
 from showtell_proto.commands import Answer
@@ -25,11 +27,12 @@ from showtell_proto.requests import Request, new_id
 from showtell_proto.topics import TOPIC_OF, Lane, period_of
 from showtell_proto.work import JobDone
 
+__all__ = ["SILENCE", "Node"]
 log = logging.getLogger(__name__)
 Expected = TypeVar("Expected", bound=Message)
 
-SILENCE = 3.0
-"""A peer whose repeated messages have stopped for this many seconds is gone."""
+LOST_BEATS = round(SILENCE / period_of(Heartbeat))
+"""Silence is counted in heartbeats, so that a slow step of its own is not blamed on the hub."""
 
 
 class Node:
@@ -54,7 +57,13 @@ class Node:
         self.counts: Counter[str] = Counter(done=0, dropped=0, malformed=0, errors=0)
         self._hub = settings.hub
         own: list[Subscription] = [(kind, self.instance) for kind in (Heartbeat, Answer, JobDone)]
-        self._bus = Bus(settings.hub, machine_key(settings), [*own, *subscriptions])
+        rivals = [Heartbeat] if service in SINGLE else []
+        key = machine_key(settings)
+        self._bus = Bus(settings.hub, key, self.instance, [*own, *rivals, *subscriptions])
+        self._watchdog = Watchdog(settings.hub, key)
+        self._seniority = Seniority(service, station)
+        self._pulse_file = settings.pulse_file
+        self._inbox: deque[Message] = deque(maxlen=1000)
         self._outbox: deque[tuple[Lane, Frames]] = deque(maxlen=1000)
         self._asked: deque[tuple[Request, Future[Message], float]] = deque()
         self._pending = Pending()
@@ -62,7 +71,8 @@ class Node:
         self._beat = Every(period_of(Heartbeat))
         self._complaint = Every(60.0)
         self._last_error: str | None = None
-        self._started = self._rebuilt = time.monotonic()
+        self._started = time.monotonic()
+        self._unanswered = 0
         self._echoed = -math.inf
         self._stopping = False
 
@@ -101,13 +111,20 @@ class Node:
         self._meter.record(end, end - start)
         self.counts["done"] += 1
 
+    def note_malformed(self, error: WireError) -> None:
+        self.counts["malformed"] += 1
+        self._last_error = f"Dropped {error}."
+
     def run(self) -> None:
         try:
-            while not self._stopping:
-                for frames in self._bus.receive(self.pace):
-                    self._survive(self._take, frames)
-                self._survive(self.tick, time.monotonic())
-                self._survive(self._keep_in_touch, time.monotonic())
+            with self._watchdog.watching():
+                while not self._stopping:
+                    self._survive(self._keep_in_touch, time.monotonic())
+                    for frames in self._bus.receive(self.pace):
+                        self._survive(self._take, frames)
+                    self._survive(self._act, time.monotonic())
+            last = self._heartbeat(time.monotonic()).model_copy(update={"leaving": True})
+            self._survive(self.send, last)
         finally:
             self.close()
 
@@ -130,8 +147,7 @@ class Node:
         try:
             step(argument)
         except WireError as error:
-            self.counts["malformed"] += 1
-            self._last_error = f"Dropped {error}."
+            self.note_malformed(error)
         except Exception as error:
             self.counts["errors"] += 1
             summary = f"{type(error).__name__}; the service's log has the details."
@@ -144,10 +160,36 @@ class Node:
     def _take(self, frames: Frames) -> None:
         message = decode(frames)
         now = time.monotonic()
-        if isinstance(message, Heartbeat) and message.instance == self.instance:
-            self._echoed = now
+        if isinstance(message, Heartbeat):
+            self._note_heartbeat(message, now)
         self._pending.settle(message)
-        self.handle(message, now)
+        self._inbox.append(message)
+        self._work_off(now)
+
+    def _note_heartbeat(self, beat: Heartbeat, now: float) -> None:
+        if beat.instance != self.instance:
+            self._seniority.note_other(beat, now - self._started, now)
+            return
+        self._echoed, self._unanswered = now, 0
+        self._seniority.note_joined(now)
+        if self._pulse_file:
+            self._pulse_file.touch()
+
+    def _act(self, now: float) -> None:
+        if self._work_off(now):
+            self.tick(now)
+
+    def _work_off(self, now: float) -> bool:
+        """Handles what has arrived, if this is the process that has the job."""
+        if elder := self._seniority.elder(now):
+            self._inbox.clear()
+            if self._complaint.due(now):
+                log.warning("This one does nothing, since %s has the job.", describe(elder))
+        if elder or self._seniority.is_listening(now):
+            return False
+        while self._inbox:
+            self.handle(self._inbox.popleft(), now)
+        return True
 
     def _keep_in_touch(self, now: float) -> None:
         while self._asked:
@@ -155,16 +197,19 @@ class Node:
             self._pending.add(request, future, now, patience)
         for request in self._pending.due(now):
             self.send(request)
-        if self._beat.due(now) or not self.connected:
-            self.send(self._heartbeat(now))
-        if now - max(self._echoed, self._rebuilt) > SILENCE:
-            if now - max(self._echoed, self._started) > 3 * SILENCE and self._complaint.due(now):
+        if is_due := self._beat.due(now):
+            self._unanswered += 1
+            if self._unanswered % LOST_BEATS == 0:
+                self._bus.reconnect()
+            if self._unanswered > 3 * LOST_BEATS and self._complaint.due(now):
                 log.warning("The hub at %s does not answer, or refuses this key.", self._hub)
-            self._bus.reconnect()
-            self._rebuilt = now
+        if is_due or not self.connected:
+            self._watchdog.beat = self._heartbeat(now)
+            self.send(self._watchdog.beat)
 
     def _heartbeat(self, now: float) -> Heartbeat:
         rate, latency = self._meter.read(now)
+        elder = self._seniority.elder(now)
         return Heartbeat(
             service=self.service,
             instance=self.instance,
@@ -172,7 +217,8 @@ class Node:
             pid=os.getpid(),
             station=self.station,
             uptime=now - self._started,
-            problem=self.problem,
+            problem=f"It is refused: {describe(elder)} has the job." if elder else self.problem,
+            standing_by=elder is not None,
             detail=self.detail,
             rate=rate,
             latency=latency,

@@ -36,5 +36,9 @@ def free_hub_port(host: str) -> int:
 
 def reachable(host: str) -> str:
     """The name by which this machine reaches a server of its own that listens on `host`."""
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return bracketed({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host))
+
+
+def bracketed(host: str) -> str:
+    """As it is written before a port."""
     return f"[{host}]" if ":" in host else host

@@ -41,8 +41,8 @@ class Equipment(Section):
     """A bench camera's fixed zone: x, y, width and height as shares of the frame."""
     head: str | None = None
     """The address of an ONVIF pan-tilt head."""
-    microphone: str | None = None
-    """`browser`, `default`, or a device's number or name. Default: where the camera is."""
+    microphone: str = "browser"
+    """Or one of this machine: `default`, or a device's number or name."""
     speaker: str | None = None
     """`browser`, `default`, or a device's number or name. Default: where the microphone is."""
 
@@ -91,7 +91,18 @@ class Settings(Equipment):
     data: Location = user_data_path("showtell", appauthor=False)
     models: Location = user_cache_path("showtell", appauthor=False) / "models"
     keys: Location | None = None
+    key: str | None = Field(None, repr=False)
+    """This machine's key to the bus, as text. Or else it is read from `key_file`."""
+    key_file: Location | None = None
     token: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
+    read_token: str | None = Field(None, pattern=r"^[!-~]+$", repr=False)
+    tls: bool = False
+    certificate: Location | None = None
+    """For TLS: a PEM file with the chain and its key. Without it, a self-signed one is made."""
+    console: str | None = Field(None, pattern=r"^[\w.:\[\]-]+:\d{1,5}$")
+    """The host and port by which others reach the console, if not `host` and `port`."""
+    pulse_file: Location | None = None
+    """Written whenever a service hears its own heartbeat, for a container's health check."""
     hub: Annotated[str, AfterValidator(_hub_address)] = "127.0.0.1:7700"
     host: str = "127.0.0.1"
     """The interface that the hub and the console listen on."""

@@ -3,6 +3,9 @@
 import math
 from collections import deque
 
+SILENCE = 3.0
+"""A peer whose repeated messages have stopped for this many seconds is gone."""
+
 
 class Every:
     """Says yes at most once in a period."""

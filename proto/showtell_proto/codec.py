@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import msgpack
 import numpy as np
 
-from showtell_proto.base import Message
+from showtell_proto.base import VERSION, Message
+from showtell_proto.health import LASTING, Heartbeat
 from showtell_proto.topics import TOPIC_OF, topic_in
 
-VERSION = 1
 MAX_BYTES = 32 * 2**20
 _ARRAY = 1
 _DTYPES = ("|u1", "<f4")
@@ -30,12 +30,12 @@ def encode(message: Message) -> list[bytes]:
 
     body = msgpack.packb({"version": VERSION, **message.model_dump()}, default=set_aside)
     frames = [TOPIC_OF[type(message)].frame(message), body, *buffers]
-    _check_size(frames)
+    check_size(frames)
     return frames
 
 
 def decode(frames: Sequence[bytes]) -> Message:
-    _check_size(frames)
+    check_size(frames)
     topic = topic_in(frames[0]) if len(frames) >= 2 else None
     if topic is None:
         raise WireError("no known topic")
@@ -48,16 +48,16 @@ def decode(frames: Sequence[bytes]) -> Message:
 
     try:
         body = msgpack.unpackb(frames[1], ext_hook=take_up)
-        version = body["version"]
-        message = topic.message.model_validate(body) if version == VERSION else None
+        if body["version"] == VERSION:
+            return topic.message.model_validate(body)
+        if topic.message is Heartbeat:
+            return Heartbeat.model_validate({name: body[name] for name in LASTING})
     except (ValueError, TypeError, LookupError, OverflowError) as error:
         # The cause may quote a name, and this text is shown without a token.
         raise WireError(f"a malformed {topic.name} message") from error
-    if message is None:
-        raise WireError(f"a {topic.name} message that is not of protocol version {VERSION}")
-    return message
+    raise WireError(f"a {topic.name} message that is not of protocol version {VERSION}")
 
 
-def _check_size(frames: Sequence[bytes]) -> None:
+def check_size(frames: Sequence[bytes]) -> None:
     if sum(map(len, frames)) > MAX_BYTES:
         raise WireError(f"a message of more than {MAX_BYTES // 2**20} MB")

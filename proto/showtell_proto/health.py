@@ -1,12 +1,16 @@
 """How a process is doing."""
 
-from showtell_proto.base import Message, Station
+from showtell_proto.base import VERSION, Message, Station
 from showtell_proto.requests import Id
+
+LASTING = ("version", "service", "instance", "host", "pid", "uptime")
+"""Every version of the protocol has these fields, so a process of another one can be named."""
 
 
 class Heartbeat(Message):
     """All of it but `detail` is shown without a token, so it holds no names or passwords."""
 
+    version: int = VERSION
     service: str
     instance: Id
     """New with each process, which reveals a restart."""
@@ -26,3 +30,9 @@ class Heartbeat(Message):
     """Totals since the start: `done`, `dropped`, `malformed` and `errors`."""
     last_error: str | None = None
     facts: dict[str, str] = {}
+    busy_for: float = 0.0
+    """Seconds for which one step has held up the service's loop."""
+    standing_by: bool = False
+    """Another process has this one's job."""
+    leaving: bool = False
+    """It was told to stop, and this is its last heartbeat."""

@@ -1,6 +1,6 @@
 """Which worker gets which piece of work."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from showtell_common.bus import Frames
@@ -20,8 +20,9 @@ class _Work(NamedTuple):
 class Dispatcher:
     """Stations take turns, each with its newest ROI. All jobs together get one turn."""
 
-    def __init__(self) -> None:
+    def __init__(self, admits: Callable[[bytes], bool]) -> None:
         self.dropped = 0
+        self._admits = admits
         # Dictionaries keep their order, and a replaced value keeps its place in the line.
         self._free: dict[bytes, float] = {}
         self._rois: dict[bytes, _Work] = {}
@@ -43,12 +44,13 @@ class Dispatcher:
             for topic in [topic for topic, work in line.items() if work.expires <= now]:
                 del line[topic]
                 self.dropped += 1
-        while self._free and (self._rois or self._jobs):
+        for worker in list(filter(self._admits, self._free)):
+            if not (self._rois or self._jobs):
+                return
             if self._jobs and (self._rois_before_job <= 0 or not self._rois):
                 line, self._rois_before_job = self._jobs, max(1, len(self._rois))
             else:
                 line, self._rois_before_job = self._rois, self._rois_before_job - 1
-            worker = next(iter(self._free))
             del self._free[worker]
             yield worker, line.pop(next(iter(line))).frames
 

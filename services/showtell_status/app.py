@@ -10,11 +10,11 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from showtell_common.errors import ShowtellError
-from showtell_common.keys import api_token
+from showtell_common.keys import api_token, read_token
 from showtell_common.settings import Settings
 from showtell_proto.commands import Reason
 from showtell_status.guard import Guard
-from showtell_status.routes import ERRORS, monitoring, objects, sockets, stations, uploads
+from showtell_status.routes import ERRORS, monitoring, objects, sockets, speech, stations, uploads
 from showtell_status.routes.login import login_router
 from showtell_status.service import StatusService
 
@@ -37,8 +37,11 @@ def create_app(
     app.state.service = service
     app.state.watch_folder = watch_folder
     app.state.senders = set()
+    app.state.microphones = set()
     token = api_token(settings)
-    app.add_middleware(Guard, settings=settings, token=token)
+    if token == read_token(settings):
+        raise ShowtellError("The read-only token must differ from the token.")
+    app.add_middleware(Guard, settings=settings)
 
     @app.exception_handler(ShowtellError)
     async def refused(request: Request, error: ShowtellError) -> JSONResponse:
@@ -51,9 +54,10 @@ def create_app(
         return await refused(request, ShowtellError(f"In the {where}: {first['msg']}."))
 
     documented_token = [Depends(HTTPBearer(auto_error=False))]  # the guard does the checking
-    for router in (objects.router, stations.router, uploads.router):
+    for router in (objects.router, stations.router, speech.router, uploads.router):
         app.include_router(router, prefix="/api", dependencies=documented_token, responses=ERRORS)
     app.include_router(sockets.router, prefix="/api")
+    app.include_router(speech.socket_router, prefix="/api")
     app.include_router(monitoring.router)
     app.include_router(login_router(token))
     # Windows may have .js registered as plain text, which browsers refuse to run as a module.

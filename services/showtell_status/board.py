@@ -1,24 +1,21 @@
 """What status has heard on the bus, and the health that follows from it."""
 
-from dataclasses import dataclass
-from typing import Literal
-
 from pydantic import BaseModel
 
-from showtell_common.node import SILENCE
+from showtell_common.timing import SILENCE
 from showtell_proto.health import Heartbeat
 from showtell_proto.knowledge import Percept
+from showtell_status.diagnosis import CHECK_HUB, Pulse, ServiceState, diagnose
 
-NEEDED = ("hub", "capture", "vision", "memory", "dialogue")
+NEEDED = ("capture", "vision", "memory", "dialogue")
 LISTED_WHEN_GONE = 600.0
-
-ServiceState = Literal["ok", "problem", "gone"]
 
 
 class ServiceReport(BaseModel):
     service: str
     state: ServiceState
     problem: str | None
+    advice: str | None
     station: str | None
     host: str
     pid: int
@@ -32,74 +29,73 @@ class ServiceReport(BaseModel):
     facts: dict[str, str]
 
 
-@dataclass(frozen=True)
-class _Pulse:
-    beat: Heartbeat
-    heard_at: float
+def _replaces(new: Pulse, old: Pulse, now: float) -> bool:
+    """The one process is the other one's restart."""
+    return (
+        (new.beat.service, new.beat.station) == (old.beat.service, old.beat.station)
+        and new.heard_at - new.beat.uptime > old.heard_at
+        and (old.beat.service != "vision" or old.is_gone(now))
+    )
 
-    def state(self, now: float) -> ServiceState:
-        if now - self.heard_at > SILENCE:
-            return "gone"
-        return "problem" if self.beat.problem else "ok"
 
-    def replaces(self, other: "_Pulse", now: float) -> bool:
-        """This process is the other one's restart."""
-        new, old = self.beat, other.beat
-        return (
-            (new.service, new.station) == (old.service, old.station)
-            and self.heard_at - new.uptime > other.heard_at
-            and (old.service != "vision" or other.state(now) == "gone")
-        )
+def _is_listed(pulse: Pulse, now: float) -> bool:
+    """Nobody misses a finished command, a refused double, or a worker that was scaled away."""
+    beat = pulse.beat
+    if beat.service == "client" or beat.standing_by or (beat.service == "vision" and beat.leaving):
+        return not pulse.is_gone(now)
+    return now - pulse.heard_at < LISTED_WHEN_GONE
 
 
 class Board:
     """One thread writes and others read, so each write replaces a whole dictionary."""
 
     def __init__(self) -> None:
-        self._pulses: dict[str, _Pulse] = {}
+        self._pulses: dict[str, Pulse] = {}
         self._percepts: dict[str, tuple[Percept, float]] = {}
 
     def note_heartbeat(self, beat: Heartbeat, now: float) -> None:
-        pulse = _Pulse(beat, now)
-        others = {
-            instance: other
-            for instance, other in self._pulses.items()
-            if instance != beat.instance
-            and now - other.heard_at < LISTED_WHEN_GONE
-            and not pulse.replaces(other, now)
+        earlier = self._pulses.get(beat.instance)
+        pulse = earlier.followed_by(beat, now) if earlier else Pulse(((now, beat),))
+        self._pulses = {
+            instance: each
+            for instance, each in (self._pulses | {beat.instance: pulse}).items()
+            if _is_listed(each, now) and not _replaces(pulse, each, now)
         }
-        self._pulses = others | {beat.instance: pulse}
 
     def note_percept(self, percept: Percept, now: float) -> None:
         fresh = {name: held for name, held in self._percepts.items() if now - held[1] < SILENCE}
         self._percepts = fresh | {percept.station: (percept, now)}
 
     def services(self, now: float) -> list[ServiceReport]:
+        pulses = list(self._pulses.values())
         reports = [
             ServiceReport(
-                **dict(pulse.beat), state=pulse.state(now), silent_for=now - pulse.heard_at
+                **dict(pulse.beat) | diagnose(pulse, pulses, now)._asdict(),
+                silent_for=now - pulse.heard_at,
             )
-            for pulse in self._pulses.values()
+            for pulse in pulses
         ]
         return sorted(reports, key=lambda each: (each.service, each.station or "", each.instance))
 
-    def missing(self, now: float) -> list[str]:
-        """One sentence for each thing that keeps the system from learning."""
-        reports = [report for report in self.services(now) if report.state != "gone"]
-        sentences = []
+    def missing(self, now: float) -> dict[str, str]:
+        """A sentence for each thing that keeps the system from learning, with what to do."""
+        reports = self.services(now)
+        if all(report.state == "gone" for report in reports if report.service == "hub"):
+            return {"The hub does not answer.": CHECK_HUB}
+        found = {}
         for service in NEEDED:
-            running = [report for report in reports if report.service == service]
-            if not running and service == "hub":
-                return ["The hub does not answer."]
+            known = [report for report in reports if report.service == service]
+            running = [report for report in known if report.state != "gone"]
             if not running:
-                sentences.append(f"No {service} service is running.")
-            elif all(report.problem for report in running):
-                sentences.append(f"{service}: {running[0].problem}")
-        return sentences
+                advice = known[0].advice if known else f"Start it: `showtell run {service}`."
+                found[f"No {service} service is running."] = f"{service}: {advice}"
+            elif all(report.state in ("problem", "stuck") for report in running):
+                found[f"{service}: {running[0].problem}"] = f"{service}: {running[0].advice}"
+        return found
 
     def stations(self) -> dict[str, Heartbeat]:
         """The last heartbeat of each station's capture."""
-        beats = (pulse.beat for pulse in self._pulses.values())
+        beats = (pulse.beat for pulse in self._pulses.values() if not pulse.beat.standing_by)
         return {beat.station: beat for beat in beats if beat.service == "capture" and beat.station}
 
     def percept(self, station: str, now: float) -> Percept | None:

@@ -1,9 +1,14 @@
 """Serves the web application while the service's loop runs beside it."""
 
+from urllib.parse import quote
+
 import uvicorn
 
+from showtell_common.certificate import certificate_file
+from showtell_common.keys import api_token
 from showtell_common.ports import listen
 from showtell_common.settings import Settings
+from showtell_common.web import public_address, uses_tls
 from showtell_status.app import create_app
 from showtell_status.routes.uploads import WatchFolder
 from showtell_status.service import StatusService
@@ -20,13 +25,19 @@ class StatusServer:
             log_config=None,
             log_level="warning",
             access_log=False,  # an address may hold the token
+            ssl_certfile=certificate_file(settings) if uses_tls(settings) else None,
             ws_max_size=MAX_SOCKET_MESSAGE,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=1,
         )
         self._server = uvicorn.Server(config)
+        self._settings = settings
 
     def run(self) -> None:
+        if self._settings.console:
+            # A token that the user chose may serve elsewhere too, so it stays out of the log.
+            query = "" if self._settings.token else f"?token={quote(api_token(self._settings))}"
+            print(f"The console is at {public_address(self._settings)}/{query}", flush=True)
         with self._service.in_background():
             self._server.run([self._socket])
 

@@ -27,3 +27,7 @@ Port = Annotated[int | None, Option(help="The console's port. Default: 8000.")]
 Host = Annotated[str | None, Option(help="The interface to listen on. Default: 127.0.0.1.")]
 NoSpeech = Annotated[bool, Option("--no-speech", help="Do not listen; type instead.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the console.")]
+Hub = Annotated[str | None, Option(metavar="HOST:PORT", help="The hub's address.")]
+KeyFile = Annotated[
+    Path | None, Option(metavar="FILE", help="This machine's key, from `showtell keys add`.")
+]

@@ -17,6 +17,8 @@ from showtell.commands.options import (
     Config,
     Data,
     Host,
+    Hub,
+    KeyFile,
     Loop,
     NoBrowser,
     NoSpeech,
@@ -38,6 +40,7 @@ def up(
     data: Data = None,
     port: Port = None,
     host: Host = None,
+    tls: Annotated[bool, Option("--tls", help="Serve the console over HTTPS.")] = False,
     no_speech: NoSpeech = False,
     no_browser: NoBrowser = False,
     config: Config = None,
@@ -53,6 +56,7 @@ def up(
         "data": data,
         "port": port,
         "host": host,
+        "tls": tls or None,
         "browser": False if no_browser else None,
         "speech.enabled": False if no_speech else None,
     }
@@ -79,7 +83,8 @@ def open_console(system: "System") -> None:
 
 def run(
     service: ServiceName,
-    hub: Annotated[str | None, Option(metavar="HOST:PORT", help="The hub's address.")] = None,
+    hub: Hub = None,
+    key_file: KeyFile = None,
     station: Annotated[str | None, Option(help="The station's name. Default: main.")] = None,
     camera: Camera = None,
     calibration: CalibrationFile = None,
@@ -98,6 +103,7 @@ def run(
         return
     flags = {
         "hub": hub,
+        "key_file": key_file,
         "station": station,
         "camera": camera,
         "calibration": calibration,
@@ -109,8 +115,14 @@ def run(
     run_service(service, load_settings(flags, config))
 
 
-def token(data: Data = None, config: Config = None) -> None:
+def token(
+    read_only: Annotated[
+        bool, Option("--read-only", help="The one that can recognise but change nothing.")
+    ] = False,
+    data: Data = None,
+    config: Config = None,
+) -> None:
     """Print the token that the console and the API ask for."""
-    from showtell_common.keys import api_token
+    from showtell_common.keys import api_token, read_token
 
-    print(api_token(load_settings({"data": data}, config)))
+    print((read_token if read_only else api_token)(load_settings({"data": data}, config)))

@@ -7,7 +7,7 @@ def next_piece(dispatcher, now=0.0):
 
 
 def test_a_worker_gets_the_newest_roi_and_only_when_it_asks():
-    dispatcher = Dispatcher()
+    dispatcher = Dispatcher(admits=bool)
     for number in (b"1", b"2", b"3"):
         dispatcher.add_roi([b"roi/a/", number], 0)
     assert list(dispatcher.assignments(0)) == []
@@ -18,7 +18,7 @@ def test_a_worker_gets_the_newest_roi_and_only_when_it_asks():
 
 
 def test_stations_and_jobs_take_turns():
-    dispatcher = Dispatcher()
+    dispatcher = Dispatcher(admits=bool)
     for number in range(20):
         dispatcher.add_job([b"job/%d/" % number], 0)
     served = []
@@ -31,7 +31,7 @@ def test_stations_and_jobs_take_turns():
 
 
 def test_without_workers_nothing_piles_up_or_goes_stale():
-    dispatcher = Dispatcher()
+    dispatcher = Dispatcher(admits=bool)
     for number in range(10 * MAX_WAITING):
         dispatcher.add_job([b"job/%d/" % number], 0)
     assert dispatcher.dropped == 9 * MAX_WAITING
@@ -40,7 +40,7 @@ def test_without_workers_nothing_piles_up_or_goes_stale():
 
 
 def test_a_worker_that_went_silent_gets_nothing():
-    dispatcher = Dispatcher()
+    dispatcher = Dispatcher(admits=bool)
     dispatcher.add_worker(b"silent", 0)
     dispatcher.add_worker(b"alive", 10)
     dispatcher.add_roi([b"roi/a/"], 10)

@@ -4,7 +4,6 @@ import threading
 from contextlib import ExitStack, closing
 
 import pytest
-import zmq
 
 from showtell_common.bus import Bus
 from showtell_common.errors import ShowtellError
@@ -101,9 +100,8 @@ def test_a_subject_is_not_matched_by_its_prefix(settings, start):
 
 def test_a_client_with_another_key_neither_reads_nor_writes(settings, start):
     start(HubService(settings))
-    public, secret = (key.decode() for key in zmq.curve_keypair())
-    key = MachineKey(hub=machine_key(settings).hub, public=public, secret=secret)
-    with closing(Bus(settings.hub, key, [Say])) as stranger:
+    key = MachineKey(hub=machine_key(settings).hub, secret=bytes(range(32)))
+    with closing(Bus(settings.hub, key, "stranger", [Say])) as stranger:
         speaker, listener = start(Listener(settings)), start(Listener(settings, Say))
         for number in range(5):
             stranger.send(Lane.EVENT, encode(Say(station="main", text="intruding")))
@@ -115,7 +113,7 @@ def test_a_client_with_another_key_neither_reads_nor_writes(settings, start):
 def test_a_malformed_message_is_counted_and_the_service_goes_on(settings, start):
     start(HubService(settings))
     listener = start(Listener(settings, Say))
-    with closing(Bus(settings.hub, machine_key(settings), [])) as faulty:
+    with closing(Bus(settings.hub, machine_key(settings), "faulty", [])) as faulty:
 
         def counted():
             faulty.send(Lane.EVENT, [b"say/main/", b"\xc1 no msgpack"])

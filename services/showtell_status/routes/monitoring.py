@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from importlib.metadata import version
+from typing import get_args
 
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Metric, generate_latest
@@ -10,7 +11,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import BaseModel
 
-from showtell_status.board import ServiceReport
+from showtell_status.board import Board, ServiceReport
+from showtell_status.diagnosis import ServiceState
 from showtell_status.routes import Service
 
 router = APIRouter(tags=["monitoring"])
@@ -21,6 +23,8 @@ LABELS = ["service", "station", "host", "process"]
 class Readiness(BaseModel):
     ready: bool
     missing: list[str]
+    advice: list[str]
+    """What to do about each entry of `missing`."""
 
 
 class Report(Readiness):
@@ -37,17 +41,17 @@ async def is_alive() -> dict[str, bool]:
 @router.get("/readyz", responses={503: {"model": Readiness}})
 async def is_ready(service: Service, response: Response) -> Readiness:
     """200 while the system can learn, else 503 with what is missing."""
-    missing = service.board.missing(time.monotonic())
-    response.status_code = 503 if missing else 200
-    return Readiness(ready=not missing, missing=missing)
+    readiness = _readiness(service.board, time.monotonic())
+    response.status_code = 200 if readiness.ready else 503
+    return readiness
 
 
 @router.get("/status")
 async def report(service: Service) -> Report:
     """Every service, with its rate, latency, drops and last error."""
     now = time.monotonic()
-    missing, services = service.board.missing(now), service.board.services(now)
-    return Report(ready=not missing, missing=missing, version=VERSION, services=services)
+    readiness, services = _readiness(service.board, now), service.board.services(now)
+    return Report(**dict(readiness), version=VERSION, services=services)
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
@@ -58,6 +62,11 @@ async def metrics(service: Service) -> Response:
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
 
+def _readiness(board: Board, now: float) -> Readiness:
+    missing = board.missing(now)
+    return Readiness(ready=not missing, missing=list(missing), advice=list(missing.values()))
+
+
 class _Metrics(Collector):
     def __init__(self, report: Report) -> None:
         self._report = report
@@ -65,16 +74,19 @@ class _Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         ready = self._report.ready
         yield GaugeMetricFamily("showtell_ready", "1 while the system can learn", value=ready)
-        up = GaugeMetricFamily("showtell_up", "1 while a service is ok", labels=LABELS)
+        up = GaugeMetricFamily("showtell_up", "1 while it is ok or slow", labels=LABELS)
+        states = GaugeMetricFamily("showtell_state", "1 for its state", labels=[*LABELS, "state"])
         rate = GaugeMetricFamily("showtell_rate", "Pieces of work per second", labels=LABELS)
         latency = GaugeMetricFamily("showtell_latency_seconds", "Per piece of work", labels=LABELS)
         totals = CounterMetricFamily("showtell_events", "Since start", labels=[*LABELS, "kind"])
         for each in self._report.services:
             labels = [each.service, each.station or "", each.host, each.instance[:8]]
-            up.add_metric(labels, each.state == "ok")
+            up.add_metric(labels, each.state in ("ok", "slow"))
+            for state in get_args(ServiceState):
+                states.add_metric([*labels, state], each.state == state)
             rate.add_metric(labels, 0 if each.state == "gone" else each.rate)
             if each.latency is not None:
                 latency.add_metric(labels, each.latency)
             for kind, count in each.counts.items():
                 totals.add_metric([*labels, kind], count)
-        yield from (up, rate, latency, totals)
+        yield from (up, states, rate, latency, totals)
