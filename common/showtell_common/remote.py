@@ -33,4 +33,5 @@ class Remote:
     def see(self, roi: Roi) -> tuple[View, Track]:
         job = Job(sender=self.node.instance, roi=roi)
         done = self.node.request(job, JobDone, JOB_PATIENCE).result()
+        assert done.view and done.track
         return done.view, done.track

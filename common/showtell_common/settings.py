@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from showtell_common.address import Port
 from showtell_proto.base import Station
+from showtell_proto.knowledge import FeatureKind
 
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -18,6 +19,10 @@ def _hub_address(address: str) -> str:
     if not host or "/" in host or not port.isdecimal() or not 0 < int(port) <= 65536 - len(Port):
         raise ValueError("it must be a host and a port, such as 192.168.1.5:7700")
     return address
+
+
+def _words(text: str) -> list[str]:
+    return text.split()
 
 
 class Section(BaseModel):
@@ -82,6 +87,19 @@ class SpeechSettings(Section):
     threads: int = Field(2, ge=1, le=256)
 
 
+class CategorySettings(Section):
+    facets: dict[str, list[str]] = {
+        "colour": _words("red orange yellow green blue purple pink brown black grey white"),
+        "shape": _words(
+            "apple ball banana book bottle bowl box can car cow cup dog duck horse key mug pear "
+            "pen phone shoe spoon tomato"
+        ),
+    }
+    """The categories of each facet, in the order in which facets are spoken."""
+    features: list[Literal["vector", "colour"]] = Field(["vector", "colour"], min_length=1)
+    """What categories may be learned from. How much each matters for which is learned."""
+
+
 class Settings(Equipment):
     """The equipment at this level is that of the one station, unless `stations` lists some."""
 
@@ -111,6 +129,9 @@ class Settings(Equipment):
     """Further names by which the console may be called."""
     workers: int = Field(1, ge=1, le=64)
     browser: bool = True
+    features: FeatureKind | None = None
+    """Memory changes to these features. Default: those it has, and `deep` if it is new."""
+    categories: CategorySettings = CategorySettings()
     vision: VisionSettings = VisionSettings()
     speech: SpeechSettings = SpeechSettings()
     language: str = "en"

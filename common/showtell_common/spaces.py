@@ -1,9 +1,8 @@
 """The feature spaces, and the distances that matter in each. Vectors have unit length."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-FeatureKind = Literal["deep", "hierarchy"]
+from showtell_proto.knowledge import FeatureKind as FeatureKind
 
 
 @dataclass(frozen=True)
@@ -27,3 +26,8 @@ HIERARCHY = FeatureSpace(
     "hierarchy-1", size=53 * 18 * 18, sensory=0.15, object=0.2, unknown=0.5, swap=0.85
 )
 SPACES: dict[FeatureKind, FeatureSpace] = {"deep": DEEP, "hierarchy": HIERARCHY}
+
+
+def features_of(space: str) -> FeatureKind:
+    """The kind of a space of any version: `deep` for `deep-3`."""
+    return next((kind for kind in SPACES if space.startswith(f"{kind}-")), "deep")

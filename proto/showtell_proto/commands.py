@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from showtell_proto.base import Message, Station
-from showtell_proto.knowledge import Change, KnownObject, Lesson, ObjectDetails, Verdict
+from showtell_proto.knowledge import (
+    Change,
+    FeatureKind,
+    KnownObject,
+    Lesson,
+    MemoryState,
+    ObjectDetails,
+    Verdict,
+)
 from showtell_proto.requests import Id, Reply, Request
 from showtell_proto.sight import Figure
 
@@ -97,6 +105,21 @@ class RemoveView(Message):
     view: RowId
 
 
+class ChangeFeatures(Message):
+    """Answered when the change has begun. `DescribeMemory` tells how far it has got."""
+
+    kind: Literal["change_features"] = "change_features"
+    features: FeatureKind
+
+
+class DescribeMemory(Message):
+    kind: Literal["describe_memory"] = "describe_memory"
+
+
+class ListCategories(Message):
+    kind: Literal["list_categories"] = "list_categories"
+
+
 class DescribeObject(Message):
     kind: Literal["describe_object"] = "describe_object"
     object: RowId
@@ -120,8 +143,29 @@ class ReadLog(Message):
     limit: RowId = 100
 
 
-Edit = Teach | Confirm | TeachFootage | Rename | Forget | Undo | UndoLast
-Query = Recognize | ListObjects | ListLessons | ReadLog
+Edit = (
+    Teach
+    | Confirm
+    | Label
+    | TeachFootage
+    | AddCategory
+    | Rename
+    | Forget
+    | Undo
+    | UndoLast
+    | RemoveView
+    | ChangeFeatures
+)
+Query = (
+    Recognize
+    | ListObjects
+    | DescribeObject
+    | ReadView
+    | ListLessons
+    | ListCategories
+    | DescribeMemory
+    | ReadLog
+)
 Order = Edit | Query
 
 
@@ -146,6 +190,8 @@ class Outcome(Message):
     lessons: list[Lesson] = []
     verdict: Verdict | None = None
     details: ObjectDetails | None = None
+    facets: dict[str, list[str]] = {}
+    state: MemoryState | None = None
     picture: bytes | None = None
     mask: bytes | None = None
 

@@ -6,6 +6,7 @@ from showtell_proto.base import Box, Message, Point, Position, Station
 from showtell_proto.requests import Id
 
 State = Literal["nothing", "unknown", "known", "offline"]
+FeatureKind = Literal["deep", "hierarchy"]
 
 
 class Verdict(Message):
@@ -53,7 +54,11 @@ class KnownObject(Message):
     id: int
     name: str
     views: int
+    """Its distinct views. Repeated lessons may have stored more."""
     categories: list[str]
+    """Those that were taught."""
+    cover: int | None = None
+    """A stored view to show it by."""
 
 
 class StoredView(Message):
@@ -74,30 +79,53 @@ class ObjectDetails(KnownObject):
     look_alikes: list[LookAlike]
 
 
-class Vocabulary(Message):
-    objects: list[KnownObject]
-    facets: dict[str, list[str]] = {}
-    """The categories of each facet."""
+class MemoryState(Message):
     space: str = ""
     """The feature space that memory uses."""
     short_term: int = 0
     """Views that wait for consolidation."""
     long_term: int = 0
     """Prototypes."""
+    consolidating: bool = False
+    """There is background work to do."""
+    next_space: str | None = None
+    """The space that memory is changing to."""
+    progress: float | None = None
+    """The share of the stored views that have their vector in `next_space`."""
+
+
+class Vocabulary(MemoryState):
+    objects: list[KnownObject]
+    facets: dict[str, list[str]] = {}
+    """The categories of each facet."""
 
 
 class Lesson(Message):
     id: int
-    object: int
-    name: str
+    object: int | None
+    """None, as is `name`, for a lesson that gave categories alone."""
+    name: str | None
     time: float
     """Seconds since 1970."""
     station: Station | None
     """None for a lesson from files."""
     views: int
+    categories: list[str] = []
 
 
-Action = Literal["teach", "confirm", "rename", "merge", "forget", "undo"]
+Action = Literal[
+    "teach",
+    "confirm",
+    "label",
+    "add_category",
+    "rename",
+    "merge",
+    "forget",
+    "undo",
+    "remove_view",
+    "features",
+    "import",
+]
 
 
 class Change(Message):
@@ -106,10 +134,17 @@ class Change(Message):
     action: Action
     time: float
     source: str
-    object: int
-    name: str
+    object: int | None = None
+    """None, as is `name`, if the change is not about one object."""
+    name: str | None = None
     former: str | None = None
     """The name before a rename or a merge."""
     lesson: int | None = None
     views: int = 0
     """Views stored, moved or erased at that moment."""
+    categories: list[str] = []
+    """Those in the name, or those that were given, undone or added."""
+    facet: str | None = None
+    """Of an added category."""
+    features: FeatureKind | None = None
+    """Those that memory began to change to."""

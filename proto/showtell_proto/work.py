@@ -1,20 +1,37 @@
 """What passes between the hub and the workers, apart from live ROIs."""
 
-from showtell_proto.base import Message
+from showtell_proto.base import Message, Vector
 from showtell_proto.requests import Reply, Request
 from showtell_proto.sight import Roi, Track, View
+
+VIEWS_PER_JOB = 4
+"""So few that a live station hardly waits for its turn."""
 
 
 class Free(Message):
     """A worker asks for one piece of work."""
 
 
-class Job(Request):
-    """An ROI that must not be lost: one from a file."""
+class Pictures(Message):
+    """Those of a stored view."""
 
-    roi: Roi
+    picture: bytes
+    mask: bytes
+
+
+class Job(Request):
+    """Work that must not be lost: an ROI from a file, or else pictures to embed in a space."""
+
+    roi: Roi | None = None
+    pictures: list[Pictures] = []
+    space: str | None = None
 
 
 class JobDone(Reply):
-    view: View
-    track: Track
+    view: View | None = None
+    """With `track`, the answer to an ROI."""
+    track: Track | None = None
+    vectors: list[Vector | None] = []
+    """One for each of the pictures; None for one that cannot be read."""
+    space: str | None = None
+    """That of `vectors`."""

@@ -1,14 +1,23 @@
-"""Euclidean distances between vectors of unit length, and the paper's incremental quantiser."""
+"""Euclidean distances between vectors, and the paper's incremental quantiser."""
 
 import numpy as np
 
-from showtell_proto.base import FloatMap
+from showtell_proto.base import FloatMap, Vector
+
+
+def energies(rows: FloatMap) -> Vector:
+    """The squared length of each row."""
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))
+
+
+def squared_distances(first: FloatMap, second: FloatMap) -> FloatMap:
+    """From each row of `first` to each row of `second`."""
+    between = energies(first)[:, None] + energies(second) - 2 * (first @ second.T)
+    return np.asarray(np.maximum(between, 0))
 
 
 def distances(first: FloatMap, second: FloatMap) -> FloatMap:
-    """From each row of `first` to each row of `second`."""
-    between: FloatMap = np.sqrt(np.maximum(2 - 2 * (first @ second.T), 0))
-    return between
+    return np.asarray(np.sqrt(squared_distances(first, second)))
 
 
 def distinct(vectors: FloatMap, threshold: float) -> list[int]:
@@ -25,6 +34,12 @@ def distinct(vectors: FloatMap, threshold: float) -> list[int]:
 
 def most_redundant(vectors: FloatMap, count: int) -> list[int]:
     """The rows that lie nearest to an earlier row."""
-    between = distances(vectors, vectors)
+    between = squared_distances(vectors, vectors)
     between[np.triu_indices(len(vectors))] = np.inf
     return [int(row) for row in np.argsort(between.min(axis=1), kind="stable")[:count]]
+
+
+def spread_over(total: int, most: int) -> list[int]:
+    """At most `most` of the numbers below `total`, evenly spaced."""
+    count = min(total, most)
+    return [(2 * step + 1) * total // (2 * count) for step in range(count)]

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from showtell_common.errors import ShowtellError
 from showtell_common.names import clean_name
 from showtell_common.spaces import FeatureSpace
+from showtell_memory.categories import Subject
 from showtell_memory.distances import most_redundant
+from showtell_memory.facets import Facets, plain
 from showtell_memory.store import Store
+from showtell_proto.commands import Label
 from showtell_proto.knowledge import Action, Change, Lesson
 from showtell_proto.sight import Figure
 
 MAX_OBJECT_VIEWS = 1000
+THINNING = 20
+"""A full object gives up this share of its room at once (one part in so many)."""
 
 
 @dataclass
@@ -24,83 +27,147 @@ class Edits:
 
     store: Store
     space: FeatureSpace
+    facets: Facets
     source: str
     changes: list[Change] = field(default_factory=list)
-    touched: set[int] = field(default_factory=set)
-    """The objects that must be read again."""
+    changed: set[Subject] = field(default_factory=set)
+    """Those whose views must be read again."""
+    removed_picture: bytes | None = None
 
     def object_for(self, name: str) -> int:
         name = clean_name(name)
         return self.store.object_named(name) or self.store.add_object(name)
 
     def give_lesson(
-        self, action: Action, object_id: int, station: str | None, figures: Sequence[Figure]
+        self,
+        action: Action,
+        object_id: int,
+        station: str | None,
+        showing: str,
+        figures: Sequence[Figure],
     ) -> int:
-        name = self._name(object_id)
-        lesson = self.store.add_lesson(object_id, station)
+        name = self.name_of(object_id)
+        lesson = self.store.add_lesson(object_id, station, showing)
         self.extend_lesson(object_id, lesson, figures)
-        self._log(action, object_id, name, lesson=lesson, views=len(figures))
+        self.touch(object_id)
+        self.log(action, object_id, name, lesson=lesson, views=len(figures))
         return lesson
+
+    def label(self, order: Label, showing: str, figures: Sequence[Figure], seen: int | None) -> int:
+        """`seen` is the object that memory takes the unnamed showing for."""
+        categories = self.facets.checked(order.categories)
+        lesson = self.store.add_labelling(order.station, showing, categories, order.also, seen)
+        self.store.add_views(lesson, figures)
+        self.touch(showing)
+        self.log("label", lesson=lesson, views=len(figures), categories=categories)
+        return lesson
+
+    def add_category(self, facet: str, category: str) -> None:
+        facet, category = plain(facet), plain(category)
+        self.facets.check_new(facet, category)
+        self.store.add_category(facet, category)
+        self.log("add_category", facet=facet, categories=[category])
 
     def repeat_lesson(self, lesson: Lesson) -> None:
         """The teacher gave a showing the name that it has already."""
-        self._log("confirm", lesson.object, lesson.name, lesson=lesson.id, views=lesson.views)
+        self.log("confirm", lesson.object, lesson.name, lesson=lesson.id, views=lesson.views)
 
-    def extend_lesson(self, object_id: int, lesson: int, figures: Sequence[Figure]) -> None:
-        self.store.add_views(lesson, figures)
-        self._keep_within_bounds(object_id)
+    def extend_lesson(
+        self, object_id: int | None, lesson: int, figures: Sequence[Figure]
+    ) -> list[int]:
+        views = self.store.add_views(lesson, figures)
+        if object_id is not None:
+            self.store.vectors.delete_prototypes(object_id)
+            self.keep_within_bounds(object_id)
+        return views
 
     def undo(self, lesson: Lesson) -> None:
+        self._touch_lesson(lesson.id)
         self.store.delete_lesson(lesson.id)
-        if not self._views(lesson.object):
-            self.store.delete_object(lesson.object)
-        self._log("undo", lesson.object, lesson.name, lesson=lesson.id, views=lesson.views)
+        self._delete_if_empty(lesson.object)
+        details = {"lesson": lesson.id, "views": lesson.views, "categories": lesson.categories}
+        self.log("undo", lesson.object, lesson.name, **details)
+
+    def remove_view(self, view: int) -> None:
+        stored, pictures = self.store.view(view), self.store.pictures(view)
+        lesson = stored and self.store.lesson(stored.lesson)
+        if not lesson or not pictures:
+            raise no_such_view(view)
+        copies = self.store.copies_of(view)
+        objects = [self._touch_lesson(copy.lesson) for copy in copies]
+        self.store.delete_views(copy.id for copy in copies)
+        for object_id in objects:
+            self._delete_if_empty(object_id)
+        self.removed_picture = pictures[0]
+        self.log("remove_view", lesson.object, lesson.name, lesson=lesson.id, views=1)
 
     def forget(self, object_id: int) -> None:
-        self._log("forget", object_id, self._name(object_id), views=self._views(object_id))
+        name, views = self.name_of(object_id), len(self.store.views_of(object_id))
+        labellings = self.store.labellings()
+        showings = {each.showing for each in labellings if each.about == object_id}
+        for each in labellings:
+            if each.showing in showings:
+                self.store.delete_lesson(each.id)
         self.store.delete_object(object_id)
+        self.touch(object_id)
+        self.log("forget", object_id, name, views=views)
 
     def rename(self, object_id: int, name: str) -> None:
-        name, former = clean_name(name), self._name(object_id)
+        name, former = clean_name(name), self.name_of(object_id)
         target = self.store.object_named(name)
         if target is None or target == object_id:
             self.store.rename_object(object_id, name)
-            self._log("rename", object_id, name, former=former)
+            self.log("rename", object_id, name, former=former)
         else:
-            moved = self._views(object_id)
+            moved = len(self.store.views_of(object_id))
             self.store.move_lessons(object_id, target)
             self.store.delete_object(object_id)
-            self._keep_within_bounds(target)
-            self.touched.add(object_id)
-            self._log("merge", target, self._name(target), former=former, views=moved)
+            self.touch(object_id, target)
+            self.keep_within_bounds(target)
+            self.log("merge", target, self.name_of(target), former=former, views=moved)
 
-    def _keep_within_bounds(self, object_id: int) -> None:
-        self.touched.add(object_id)
-        surplus = self._views(object_id) - MAX_OBJECT_VIEWS
+    def keep_within_bounds(self, object_id: int) -> None:
+        surplus = len(self.store.views_of(object_id)) - MAX_OBJECT_VIEWS
         if surplus > 0:
-            vectors = self.store.vectors(object_id, self.space.name)
-            views = list(vectors)
-            rows = most_redundant(np.stack(list(vectors.values())), surplus)
-            self.store.delete_views(views[row] for row in rows)
+            views, vectors = self.store.vectors.of_object(object_id, self.space)
+            if len(views) > MAX_OBJECT_VIEWS:  # else they wait to be embedded
+                rows = most_redundant(vectors, surplus + MAX_OBJECT_VIEWS // THINNING)
+                self.store.delete_views(views[row] for row in rows)
+                self.touch(object_id)
 
-    def _views(self, object_id: int) -> int:
-        return sum(lesson.views for lesson in self.store.lessons_of(object_id))
+    def touch(self, *subjects: Subject) -> None:
+        self.changed.update(subjects)
+        for subject in subjects:
+            if isinstance(subject, int):
+                self.store.vectors.delete_prototypes(subject)
 
-    def _name(self, object_id: int) -> str:
+    def name_of(self, object_id: int) -> str:
         name = self.store.name_of(object_id)
         if name is None:
-            raise ShowtellError(f"There is no object with the id {object_id}.", "missing")
+            raise no_such_object(object_id)
         return name
 
-    def _log(self, action: Action, object_id: int, name: str, **details: Any) -> None:
-        self.touched.add(object_id)
-        self.changes.append(
-            Change(
-                action=action,
-                time=time.time(),
-                source=self.source,
-                object=object_id,
-                name=name,
-                **details,
-            )
-        )
+    def log(
+        self, action: Action, object_id: int | None = None, name: str | None = None, **details: Any
+    ) -> None:
+        if name is not None:
+            details["categories"] = self.facets.listed(self.facets.in_name(name))
+        details |= {"time": time.time(), "source": self.source}
+        self.changes.append(Change(action=action, object=object_id, name=name, **details))
+
+    def _touch_lesson(self, lesson_id: int) -> int | None:
+        object_id, showing = self.store.subject_of(lesson_id)
+        self.touch(object_id or showing)
+        return object_id
+
+    def _delete_if_empty(self, object_id: int | None) -> None:
+        if object_id is not None and not self.store.views_of(object_id):
+            self.store.delete_object(object_id)
+
+
+def no_such_object(object_id: int) -> ShowtellError:
+    return ShowtellError(f"There is no object with the id {object_id}.", "missing")
+
+
+def no_such_view(view: int) -> ShowtellError:
+    return ShowtellError(f"There is no view with the id {view}.", "missing")

@@ -1,49 +1,79 @@
 """Memory as a whole: views and commands in, percepts and outcomes out."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from showtell_common.errors import ShowtellError
-from showtell_common.spaces import DEEP, FeatureSpace
+from showtell_common.settings import CategorySettings
+from showtell_common.spaces import DEEP, SPACES, FeatureSpace, features_of
+from showtell_memory import queries
+from showtell_memory.categories import Subject
+from showtell_memory.database import Database
 from showtell_memory.edits import Edits
+from showtell_memory.embedding import Embedding
+from showtell_memory.knowledge import Knowledge
+from showtell_memory.lvq import Steps, finish
 from showtell_memory.objects import ObjectMemory
 from showtell_memory.sensory import SensoryMemory
 from showtell_memory.showing import OpenLesson, Showing
 from showtell_memory.station import StationMemory
 from showtell_memory.store import Store
+from showtell_memory.teaching import follow_edits, label_showing, name_showing
 from showtell_proto import commands
-from showtell_proto.commands import Command, Edit, Footage, Outcome, Query, Refusal
-from showtell_proto.knowledge import Action, Verdict
-from showtell_proto.sight import Figure, View
+from showtell_proto.commands import Command, Edit, Outcome, Query, Refusal
+from showtell_proto.knowledge import MemoryState, Vocabulary
+from showtell_proto.requests import new_id
+from showtell_proto.sight import View
 
 DATABASE = "memory.sqlite"
-MIN_SHARE = 0.25
-"""Footage shows nothing if a smaller share of its frames has an object..."""
-ENOUGH_VIEWS = 30
-"""...unless this many have: a long film may show it briefly."""
 ABANDONED_SECONDS = 600.0
 NOTHING_SHOWN = "I don't see anything."
-
-Named = tuple[Showing, OpenLesson]
+DEFAULT_CATEGORIES = CategorySettings()
 
 
 class Memory:
-    def __init__(self, data: Path, space: FeatureSpace = DEEP) -> None:
-        self._store = Store(data / DATABASE)
-        self.objects = ObjectMemory(self._store, space)
+    """Background work happens only in `work` and `consolidate`."""
+
+    def __init__(
+        self,
+        data: Path,
+        space: FeatureSpace = DEEP,
+        categories: CategorySettings = DEFAULT_CATEGORIES,
+        consolidating: bool = True,
+    ) -> None:
+        """`space` is for a new memory. Not `consolidating`, objects keep all representatives."""
         self.stations: dict[str, StationMemory] = {}
+        self.embedding: Embedding | None = None
+        """The change of features that is under way. Its driver feeds it with vectors."""
+        self._store = Store(Database(data / DATABASE))
+        self._options = categories, consolidating
+        self._spaces = {**SPACES, features_of(space.name): space}
+        self._steps: Steps[None] | None = None
+        self._learning: set[Subject] = set()
+        self._store.vectors.begin_with(space.name)
+        stored, wanted = self._store.vectors.spaces()
+        in_use = self._latest(stored)
+        is_outdated = in_use.name != stored
+        self.knowledge = self._new_knowledge(self._latest(wanted) if is_outdated else in_use)
+        self.knowledge.is_blind = is_outdated
+        finish(self.knowledge.loading())
+        self._follow_features()
+        self._steps = self._working()
+
+    @property
+    def objects(self) -> ObjectMemory:
+        return self.knowledge.objects
 
     def close(self) -> None:
-        self._store.close()
+        self._store.database.close()
 
     def see(self, view: View, now: float) -> bool:
         """False if the view came too late to count."""
         if view.figure:
-            self._check_space(view.figure)
+            queries.check_space(view.figure, self.knowledge)
         name = view.glance.station
         if name not in self.stations:
-            self.stations[name] = StationMemory(name, self.objects)
+            self.stations[name] = StationMemory(name, self.knowledge)
         station = self.stations[name]
         if not station.see(view, now):
             return False
@@ -59,54 +89,101 @@ class Memory:
 
     def execute(self, command: Command, now: float) -> Outcome:
         """An edit takes effect once, however often its command arrives."""
+        edits = self._edits(command.source)
         try:
             if isinstance(command.order, Query):
                 return self._query(command.order)
             if earlier := self._store.outcome_of(command.id):
                 return earlier
-            with self._editing(command.source) as edits:
-                named = self._edit(command.order, edits, now)
+            with self._store.database.transaction():
+                opened = self._edit(command.order, edits, now)
                 outcome = Outcome(changes=edits.changes)
                 self._store.record(command.id, outcome)
         except ShowtellError as error:
             return Outcome(refusal=Refusal(reason=error.reason, sentence=str(error)))
-        if named:
-            showing, lesson = named
-            showing.lesson = lesson
-        self._follow_lessons()
+        if opened and opened[1]:
+            opened[0].lesson = opened[1]
+        follow_edits(self._showings(), edits, self._store)
+        self._refresh(edits.changed)
+        self._follow_features()
         return outcome
 
+    def work(self) -> bool:
+        """A few milliseconds of background work. False if there was none to do."""
+        if ended := self._learning - self._lessons_under_way():
+            self._refresh(ended)
+        if self._steps is None and not self._learning and self._can_switch:
+            self._steps = self._working()
+        steps, self._steps = self._steps, None  # after an error, the next edit tries again
+        if steps is not None and next(steps, False) is None:
+            self._steps = steps
+        return steps is not None
+
+    def consolidate(self) -> None:
+        """Does all background work now."""
+        while self.work():
+            pass
+
+    def state(self) -> MemoryState:
+        return MemoryState(
+            space=self.knowledge.space.name,
+            short_term=self.objects.short_term,
+            long_term=self.objects.long_term,
+            consolidating=self._steps is not None,
+            next_space=self.embedding.space.name if self.embedding else None,
+            progress=self.embedding.progress if self.embedding else None,
+        )
+
+    def vocabulary(self) -> Vocabulary:
+        facets = self.knowledge.categories.facets.categories
+        return Vocabulary(**dict(self.state()), objects=self.knowledge.listing(), facets=facets)
+
     def _query(self, order: Query) -> Outcome:
+        store, knowledge = self._store, self.knowledge
         match order:
             case commands.Recognize():
-                matches = [self.objects.match(each.vector) for each in self._shown(order.footage)]
-                verdict = self.objects.verdict(matches) if matches else Verdict(state="nothing")
-                return Outcome(verdict=verdict.model_copy(update={"hint": order.footage.hint}))
+                return Outcome(verdict=queries.recognize(order.footage, knowledge))
             case commands.ListObjects():
-                return Outcome(objects=self.objects.listing())
+                return Outcome(objects=knowledge.listing())
+            case commands.DescribeObject():
+                return Outcome(details=queries.details(order.object, store, knowledge))
+            case commands.ReadView():
+                return queries.read_view(order.view, store)
             case commands.ListLessons():
-                return Outcome(lessons=self._store.lessons())
+                return Outcome(lessons=queries.lessons(store, knowledge))
+            case commands.ListCategories():
+                return Outcome(facets=knowledge.categories.facets.categories)
+            case commands.DescribeMemory():
+                return Outcome(state=self.state())
             case commands.ReadLog():
-                return Outcome(changes=self._store.log(order.limit))
+                return Outcome(changes=store.log(order.limit))
 
-    def _edit(self, order: Edit, edits: Edits, now: float) -> Named | None:
+    def _edit(
+        self, order: Edit, edits: Edits, now: float
+    ) -> tuple[Showing, OpenLesson | None] | None:
         match order:
-            case commands.Teach():
-                return self._name_showing("teach", edits.object_for(order.name), order, edits, now)
-            case commands.Confirm():
-                return self._name_showing("confirm", order.object, order, edits, now)
+            case commands.Teach() | commands.Confirm():
+                showing = self._showing(order.station, order.showing, now)
+                return showing, name_showing(order, showing, edits, self.knowledge, now)
+            case commands.Label():
+                showing = self._showing(order.station, order.showing, now)
+                return showing, label_showing(order, showing, edits, now)
             case commands.TeachFootage():
                 object_id = edits.object_for(order.name)
-                sensory = SensoryMemory(self.objects.space)
-                for figure in self._shown(order.footage):
+                sensory = SensoryMemory(self.knowledge.space)
+                for figure in queries.shown_in(order.footage, self.knowledge):
                     sensory.add(figure)
                 if not sensory.figures:
                     raise ShowtellError(order.footage.hint or NOTHING_SHOWN, "conflict")
-                edits.give_lesson("teach", object_id, None, sensory.figures)
+                edits.give_lesson("teach", object_id, None, new_id(), sensory.figures)
+            case commands.AddCategory():
+                edits.add_category(order.facet, order.category)
             case commands.Rename():
                 edits.rename(order.object, order.name)
             case commands.Forget():
                 edits.forget(order.object)
+            case commands.RemoveView():
+                edits.remove_view(order.view)
             case commands.Undo():
                 if not (lesson := self._store.lesson(order.lesson)):
                     raise ShowtellError(f"There is no lesson {order.lesson}.", "missing")
@@ -115,68 +192,93 @@ class Memory:
                 if not (lesson := self._store.last_lesson(order.station)):
                     raise ShowtellError("There is nothing to undo.", "conflict")
                 edits.undo(lesson)
+            case commands.ChangeFeatures():
+                stored, wanted = self._store.vectors.spaces()
+                if features_of(wanted) != order.features:
+                    self._store.vectors.set_spaces(stored, self._spaces[order.features].name)
+                    edits.log("features", features=order.features)
         return None
 
-    def _name_showing(
-        self,
-        action: Action,
-        object_id: int,
-        order: commands.Teach | commands.Confirm,
-        edits: Edits,
-        now: float,
-    ) -> Named | None:
-        if order.showing is None:
+    def _edits(self, source: str) -> Edits:
+        return Edits(self._store, self.knowledge.space, self.knowledge.categories.facets, source)
+
+    def _showing(self, station: str, showing: str | None, now: float) -> Showing:
+        if showing is None:
             raise ShowtellError(NOTHING_SHOWN, "conflict")
-        station = self.stations.get(order.station) or StationMemory(order.station, self.objects)
-        showing = station.find(order.showing, now)
-        if showing.lesson and (earlier := self._store.lesson(showing.lesson.id)):
-            if earlier.object == object_id:
-                edits.repeat_lesson(earlier)
-                return None
-            edits.undo(earlier)  # a correction: one showing never has two names
-        figures = showing.sensory.figures
-        lesson = edits.give_lesson(action, object_id, station.name, figures)
-        still_shown = showing is station.showing
-        return showing, OpenLesson(lesson, object_id, now, len(figures), learning=still_shown)
+        known = self.stations.get(station) or StationMemory(station, self.knowledge)
+        return known.find(showing, now)
+
+    def _showings(self) -> Iterator[Showing]:
+        return (showing for station in self.stations.values() for showing in station.showings())
+
+    def _lessons_under_way(self) -> set[Subject]:
+        current = (station.showing for station in self.stations.values() if station.showing)
+        return {each.named or each.id for each in current if each.lesson and each.lesson.learning}
 
     def _go_on_learning(self, showing: Showing, now: float) -> None:
-        if showing.lesson and (figures := showing.take_cleared(now)):
+        lesson = showing.lesson
+        if lesson and (figures := showing.take_cleared(now)):
+            edits = self._edits("memory")
             try:
-                with self._editing("memory") as edits:
-                    edits.extend_lesson(showing.lesson.object, showing.lesson.id, figures)
+                with self._store.database.transaction():
+                    views = edits.extend_lesson(lesson.object, lesson.id, figures)
             except ShowtellError:
                 showing.stop_learning()
                 raise
-            showing.lesson.stored += len(figures)
+            lesson.stored += len(figures)
+            if edits.changed:
+                self._refresh(edits.changed)
+            elif lesson.object is not None:
+                vectors = (figure.vector for figure in figures)
+                self.objects.extend(lesson.object, dict(zip(views, vectors, strict=True)))
 
-    def _follow_lessons(self) -> None:
-        """Ends the open lessons that were undone or forgotten, and follows those merged."""
-        for station in self.stations.values():
-            for showing in station.showings():
-                if showing.lesson and (stored := self._store.lesson(showing.lesson.id)):
-                    showing.lesson.object = stored.object
-                else:
-                    showing.lesson = None
+    def _refresh(self, changed: set[Subject]) -> None:
+        """Work that began before a change is dropped, so that it brings nothing back."""
+        learning = self._lessons_under_way()
+        self.knowledge.refresh(changed | (self._learning - learning))
+        self._learning = learning
+        self._steps = self._working()
 
-    @contextmanager
-    def _editing(self, source: str) -> Iterator[Edits]:
-        edits = Edits(self._store, self.objects.space, source)
-        with self._store.transaction():
-            yield edits
-        for object_id in sorted(edits.touched):
-            self.objects.reload(object_id)
+    def _working(self) -> Steps[None]:
+        if self._can_switch and not self._learning:
+            yield from self._switching()
+        if not self.knowledge.is_blind:
+            yield from self.knowledge.categories.consolidating()
+            yield from self.objects.consolidating({e for e in self._learning if isinstance(e, int)})
 
-    def _shown(self, footage: Footage) -> list[Figure]:
-        for figure in footage.figures:
-            self._check_space(figure)
-        enough = len(footage.figures) >= min(MIN_SHARE * footage.frames, ENOUGH_VIEWS)
-        return footage.figures if enough else []
+    @property
+    def _can_switch(self) -> bool:
+        return self.embedding is not None and self.embedding.is_complete
 
-    def _check_space(self, figure: Figure) -> None:
-        space = self.objects.space
-        if figure.space != space.name or len(figure.vector) != space.size:
-            raise ShowtellError(
-                f"A vision worker computes features of the space {figure.space[:40]}, "
-                f"but memory uses {space.name}; run the same version everywhere.",
-                "conflict",
-            )
+    def _follow_features(self) -> None:
+        stored, wanted = self._store.vectors.spaces()
+        space = self._latest(wanted)
+        if space.name == stored:
+            self.embedding = None
+        elif self.embedding is None or self.embedding.space != space:
+            self.embedding = Embedding(self._store, space)
+        if not self._store.count_views():
+            finish(self._switching())
+
+    def _switching(self) -> Steps[None]:
+        """The old features answer until the new ones are ready to."""
+        if self.embedding is None:
+            return
+        self.embedding.count()
+        if self.embedding.is_complete:
+            space = self.embedding.space
+            knowledge = self._new_knowledge(space)
+            yield from knowledge.loading()
+            yield from knowledge.categories.consolidating()
+            with self._store.database.transaction():
+                self._store.vectors.set_spaces(space.name, space.name)
+                self._store.vectors.keep_only([each.name for each in self._spaces.values()])
+            self.knowledge, self.embedding = knowledge, None
+            self.stations.clear()
+
+    def _new_knowledge(self, space: FeatureSpace) -> Knowledge:
+        return Knowledge(self._store, space, *self._options)
+
+    def _latest(self, space: str) -> FeatureSpace:
+        """This release's version of a space."""
+        return self._spaces.get(features_of(space), DEEP)

@@ -18,11 +18,17 @@ CREATE TABLE objects (
 );
 CREATE TABLE lessons (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    object INTEGER NOT NULL REFERENCES objects ON DELETE CASCADE,
+    object INTEGER REFERENCES objects ON DELETE CASCADE,
     time REAL NOT NULL,
-    station TEXT
+    station TEXT,
+    showing TEXT NOT NULL,
+    categories TEXT,
+    also INTEGER NOT NULL DEFAULT 0,
+    recognised INTEGER REFERENCES objects ON DELETE SET NULL,
+    CHECK ((object IS NULL) <> (categories IS NULL))
 );
 CREATE INDEX lessons_of_object ON lessons (object);
+CREATE INDEX lessons_in_showing ON lessons (showing);
 CREATE TABLE views (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     lesson INTEGER NOT NULL REFERENCES lessons ON DELETE CASCADE,
@@ -34,9 +40,31 @@ CREATE INDEX views_of_lesson ON views (lesson);
 CREATE TABLE vectors (
     view INTEGER NOT NULL REFERENCES views ON DELETE CASCADE,
     space TEXT NOT NULL,
-    vector BLOB NOT NULL,
+    vector BLOB,
     PRIMARY KEY (view, space)
 );
+CREATE TABLE features (id INTEGER PRIMARY KEY, space TEXT NOT NULL, wanted TEXT NOT NULL);
+CREATE TABLE categories (
+    id INTEGER PRIMARY KEY,
+    facet TEXT NOT NULL,
+    category TEXT NOT NULL UNIQUE
+);
+CREATE TABLE consolidated (
+    object INTEGER PRIMARY KEY REFERENCES objects ON DELETE CASCADE,
+    recipe TEXT NOT NULL,
+    representatives INTEGER NOT NULL,
+    mark INTEGER NOT NULL,
+    basis TEXT NOT NULL,
+    centre BLOB NOT NULL
+);
+CREATE TABLE prototypes (
+    id INTEGER PRIMARY KEY,
+    object INTEGER NOT NULL REFERENCES consolidated ON DELETE CASCADE,
+    view INTEGER NOT NULL,
+    slack REAL NOT NULL,
+    vector BLOB NOT NULL
+);
+CREATE INDEX prototypes_of_object ON prototypes (object);
 CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT, change TEXT NOT NULL);
 CREATE TABLE commands (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,68 +1,109 @@
-"""The memory service: takes `view` and `command`; sends `percept`, `vocabulary` and `answer`."""
+"""The memory service.
+
+Takes `view`, `command` and `done`; sends `percept`, `vocabulary`, `answer` and `job`.
+"""
+
+import time
 
 from showtell_common.errors import ShowtellError
 from showtell_common.node import SILENCE, Node
 from showtell_common.settings import Settings
+from showtell_common.spaces import SPACES
 from showtell_common.timing import Every
+from showtell_memory.embedding_jobs import EmbeddingJobs
 from showtell_memory.lock import FolderLock, Running
 from showtell_memory.memory import Memory
 from showtell_proto.base import Message
-from showtell_proto.commands import Answer, Command
+from showtell_proto.commands import Answer, ChangeFeatures, Command, Recognize
 from showtell_proto.knowledge import Percept, Vocabulary
 from showtell_proto.sight import View
 from showtell_proto.topics import period_of
+
+WORK_SLICE = 0.003
+"""Seconds of background work between two looks at the bus."""
+SETTLE_SECONDS = 5.0
+"""Files wait this long for consolidation, so that they get the answer that they always get."""
 
 
 class MemoryService(Node):
     def __init__(self, settings: Settings) -> None:
         self._lock = FolderLock(settings.data)
         self._lock.take()
-        self._memory = Memory(settings.data)
+        self._memory = Memory(settings.data, categories=settings.categories)
+        if settings.features:
+            order = ChangeFeatures(features=settings.features)
+            self._memory.execute(Command(sender="local", source="settings", order=order), 0)
+        self._memory.knowledge.categories.consolidate()  # its weights are not saved
         super().__init__("memory", settings, [View, Command])
         self._lock.announce(Running(hub=settings.hub, keys=settings.key_folder))
-        self.facts["space"] = self._memory.objects.space.name
+        self._jobs = EmbeddingJobs(self)
         self._percepts = Every(period_of(Percept))
         self._vocabulary = Every(period_of(Vocabulary))
         self._troubled_at = 0.0
+        self._waiting: dict[str, tuple[Command, float]] = {}
+        self._announce_space(time.monotonic())
 
     def handle(self, message: Message, now: float) -> None:
         if isinstance(message, View):
             self._see(message, now)
+        elif isinstance(message, Command) and isinstance(message.order, Recognize):
+            self._waiting.setdefault(message.id, (message, now))
         elif isinstance(message, Command):
-            outcome = self._memory.execute(message, now)
-            if outcome.changes:  # whoever gets the answer has seen its effect already
-                self._send_vocabulary()
-                self._send_percepts(now)
-            self.send(Answer(id=message.id, to=message.sender, outcome=outcome))
+            self._execute(message, now)
 
     def tick(self, now: float) -> None:
+        self.pace = Node.pace
         if self._percepts.due(now):
             self._memory.expire(now)
             self._send_percepts(now)
         if self._vocabulary.due(now):
-            self._send_vocabulary()
+            self.send(self._memory.vocabulary())
         if now - self._troubled_at > SILENCE:
             self.problem = None
+        self._jobs.advance(self._memory.embedding)
+        while (is_busy := self._memory.work()) and time.monotonic() - now < WORK_SLICE:
+            pass
+        if is_busy:
+            self.pace = 0
+        if self.facts["space"] != self._memory.knowledge.space.name:
+            self._announce_space(now)
+        for command, since in list(self._waiting.values()):
+            if not is_busy or now - since > SETTLE_SECONDS:
+                self._execute(self._waiting.pop(command.id)[0], now)
 
     def close(self) -> None:
         super().close()
         self._memory.close()
         self._lock.release()
 
+    def _execute(self, command: Command, now: float) -> None:
+        outcome = self._memory.execute(command, now)
+        if outcome.changes:  # whoever gets the answer has seen its effect already
+            self.send(self._memory.vocabulary())
+            self._send_percepts(now)
+        self.send(Answer(id=command.id, to=command.sender, outcome=outcome))
+
     def _see(self, view: View, now: float) -> None:
         try:
             with self.working():
                 counted = self._memory.see(view, now)
         except ShowtellError as error:
-            counted, self.problem, self._troubled_at = False, str(error), now
+            counted = False
+            if not self._is_from_before_switch(view, now):
+                self.problem, self._troubled_at = str(error), now
         if counted:
             self.send(self._memory.stations[view.glance.station].percept(now))
         else:
             self.counts["dropped"] += 1
 
+    def _is_from_before_switch(self, view: View, now: float) -> bool:
+        others = {space.name for space in SPACES.values()} - {self.facts["space"]}
+        return bool(view.figure and view.figure.space in others and now - self._since < SILENCE)
+
+    def _announce_space(self, now: float) -> None:
+        self.facts["space"], self._since = self._memory.knowledge.space.name, now
+        self.send(self._memory.vocabulary())
+
     def _send_percepts(self, now: float) -> None:
         for station in self._memory.stations.values():
             self.send(station.percept(now))
-
-    def _send_vocabulary(self) -> None:
-        self.send(Vocabulary(objects=self._memory.objects.listing()))

@@ -3,9 +3,9 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from showtell_memory.objects import ObjectMemory
+from showtell_memory.knowledge import Knowledge, Probe
 from showtell_memory.sensory import CAPACITY, SensoryMemory
-from showtell_memory.voting import VOTES, Match, nearest
+from showtell_memory.voting import VOTES, nearest
 from showtell_proto.knowledge import Verdict
 from showtell_proto.requests import new_id
 from showtell_proto.sight import Figure
@@ -22,7 +22,8 @@ RIVAL_SHARE = 0.8
 @dataclass
 class OpenLesson:
     id: int
-    object: int
+    object: int | None
+    """None if the lesson gave categories alone."""
     began: float
     stored: int
     learning: bool = True
@@ -31,37 +32,42 @@ class OpenLesson:
 
 
 class Showing:
-    def __init__(self, objects: ObjectMemory) -> None:
+    def __init__(self, knowledge: Knowledge) -> None:
         self.id = new_id()
-        self.sensory = SensoryMemory(objects.space)
+        self.sensory = SensoryMemory(knowledge.space)
         self.lesson: OpenLesson | None = None
         self.latest: Figure | None = None
         self.count = 0
-        self._objects = objects
-        self._voters: deque[Figure] = deque(maxlen=VOTES)
-        self._matches: deque[Match] = deque(maxlen=VOTES)
-        self._matched_with = objects.version
+        self.is_over = False
+        self._knowledge = knowledge
+        self._voters: deque[Probe] = deque(maxlen=VOTES)
+        self._verdict = Verdict(state="unknown")
+        self._decided_with: object = None
+
+    @property
+    def named(self) -> int | None:
+        """The object that the teacher has said this is."""
+        return self.lesson.object if self.lesson else None
 
     @property
     def settled(self) -> bool:
-        return self.lesson is not None or self.count >= VOTES_TO_SETTLE
+        return self.named is not None or self.count >= VOTES_TO_SETTLE
 
-    def fits(self, figure: Figure, match: Match) -> bool:
+    def fits(self, probe: Probe) -> bool:
         """Could this be a view of the same object?"""
-        space = self._objects.space
-        own = self.sensory.distance(figure.vector)
+        space = self._knowledge.space
+        own = self.sensory.distance(probe.figure.vector)
         if own > space.swap:
             return False
-        mine = self.verdict().object
+        mine, match = self.verdict().object, self._knowledge.match(probe)
         if not match or nearest(match) == mine:
             return True
         return min(match.values()) > min(space.unknown, RIVAL_SHARE * own)
 
-    def add(self, figure: Figure, match: Match) -> None:
+    def add(self, probe: Probe) -> None:
         self.count += 1
-        self.latest = figure
-        self._voters.append(figure)
-        self._matches.append(match)
+        self.latest = figure = probe.figure
+        self._voters.append(probe)
         if self.sensory.add(figure) and self.lesson and self.lesson.learning:
             self.lesson.held.append((self.count, figure))
 
@@ -83,11 +89,13 @@ class Showing:
             self.lesson.learning = False
             self.lesson.held.clear()
 
+    def end(self) -> None:
+        self.is_over = True
+        self.stop_learning()
+
     def verdict(self) -> Verdict:
-        if self.lesson:
-            return self._objects.known(self.lesson.object)
-        if self._matched_with != self._objects.version:
-            self._matched_with = self._objects.version
-            self._matches.clear()
-            self._matches.extend(self._objects.match(each.vector) for each in self._voters)
-        return self._objects.verdict(self._matches)
+        basis = self._knowledge.version, self.count, self.named
+        if self._decided_with != basis:
+            self._decided_with = basis
+            self._verdict = self._knowledge.verdict(self._voters, self.id, self.named)
+        return self._verdict

@@ -3,7 +3,7 @@
 from collections import deque
 
 from showtell_common.errors import ShowtellError
-from showtell_memory.objects import ObjectMemory
+from showtell_memory.knowledge import Knowledge, Probe
 from showtell_memory.showing import Showing
 from showtell_proto.knowledge import Percept
 from showtell_proto.sight import Figure, Glance, View
@@ -20,11 +20,11 @@ KEEP_CLOSED = 8
 
 
 class StationMemory:
-    def __init__(self, name: str, objects: ObjectMemory) -> None:
+    def __init__(self, name: str, knowledge: Knowledge) -> None:
         self.name = name
         self.showing: Showing | None = None
         self.heard_at = 0.0
-        self._objects = objects
+        self._knowledge = knowledge
         self._closed: deque[tuple[float, Showing]] = deque(maxlen=KEEP_CLOSED)
         self._next: Showing | None = None
         """The latest views, if they fit each other and not `showing`."""
@@ -88,7 +88,7 @@ class StationMemory:
             **dict(showing.verdict()) | scene,
             showing=showing.id,
             settled=showing.settled,
-            lesson=lesson.id if lesson else None,
+            lesson=lesson.id if lesson and showing.named else None,
             learning=lesson.learning if lesson else False,
             stored=lesson.stored if lesson else 0,
             sensory=len(showing.sensory.figures),
@@ -103,15 +103,15 @@ class StationMemory:
         return glance.run not in self._past_runs
 
     def _place(self, figure: Figure, now: float) -> None:
-        match = self._objects.match(figure.vector)
-        if self.showing and self.showing.fits(figure, match):
-            self.showing.add(figure, match)
+        probe = Probe(figure)
+        if self.showing and self.showing.fits(probe):
+            self.showing.add(probe)
             self._next, self._misfits = None, 0
             return
-        if self._next is None or not self._next.fits(figure, match):
-            self._next = Showing(self._objects)
+        if self._next is None or not self._next.fits(probe):
+            self._next = Showing(self._knowledge)
         following = self._next
-        following.add(figure, match)
+        following.add(probe)
         self._misfits += 1
         if following.count >= VIEWS_TO_BEGIN or (self.showing and self._misfits >= VIEWS_TO_DOUBT):
             self._end(now)
@@ -120,6 +120,6 @@ class StationMemory:
 
     def _end(self, now: float) -> None:
         if self.showing:
-            self.showing.stop_learning()
+            self.showing.end()
             self._closed.append((now, self.showing))
         self.showing, self._next, self._misfits = None, None, 0

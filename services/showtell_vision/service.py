@@ -1,36 +1,73 @@
-"""A vision worker: takes `roi` and `job`; sends `view`, `track`, `done` and `free`."""
+"""A vision worker.
 
-from showtell_common.node import Node
+Takes `roi`, `job` and `vocabulary`; sends `view`, `track`, `done` and `free`.
+"""
+
+import time
+
+from showtell_common.errors import ShowtellError
+from showtell_common.node import SILENCE, Node
 from showtell_common.settings import Settings
+from showtell_common.spaces import SPACES, features_of
 from showtell_common.timing import Every
 from showtell_proto.base import Message
+from showtell_proto.knowledge import Vocabulary
 from showtell_proto.sight import Roi
 from showtell_proto.work import Free, Job, JobDone
 from showtell_vision.vision import Vision
 
+RETRY_SECONDS = 10.0
+
 
 class VisionService(Node):
+    """It computes the features that memory announces, so a change of them needs no restart."""
+
     def __init__(self, settings: Settings) -> None:
-        self._vision = Vision(settings)
-        super().__init__("vision", settings)
-        self.facts["space"] = self._vision.space
+        self._live = SPACES[settings.features or "deep"]
+        self._vision = Vision(settings, self._live)
+        super().__init__("vision", settings, [Vocabulary])
+        self.facts["space"] = self._live.name
         self._worked = False
         self._reminder = Every(0.5)
+        self._works_from = time.monotonic() + SILENCE
+        """It waits a while to hear from memory, and after features failed to load."""
 
     def handle(self, message: Message, now: float) -> None:
-        if not isinstance(message, Roi | Job):
-            return
-        self._worked = True
-        with self.working():
-            view, track = self._vision.see(message.roi if isinstance(message, Job) else message)
-        if isinstance(message, Job):
-            self.send(JobDone(id=message.id, to=message.sender, view=view, track=track))
-        else:
-            self.send(track)
-            self.send(view)
+        try:
+            if isinstance(message, Vocabulary) and not self.problem:
+                self._follow(message.space)
+            elif isinstance(message, Roi | Job):
+                self._worked = True
+                with self.working():
+                    self._work(message)
+        except ShowtellError as error:
+            self.problem, self.detail = "The features cannot be computed.", str(error)
+            self._works_from = time.monotonic() + RETRY_SECONDS
 
     def tick(self, now: float) -> None:
+        if now < self._works_from:
+            return
+        self.problem = self.detail = None
         # The reminder is for a hub that has restarted and knows no workers.
         if self._reminder.due(now) or self._worked:
             self._worked = False
             self.send(Free())
+
+    def _follow(self, space: str) -> None:
+        self._live, self._works_from = SPACES[features_of(space)], 0
+        self.facts["space"] = self._live.name
+
+    def _work(self, work: Roi | Job) -> None:
+        if isinstance(work, Job) and work.roi is None:
+            space = SPACES[features_of(work.space or "")]
+            vectors = self._vision.embed_all(space, work.pictures)
+            self.send(JobDone(id=work.id, to=work.sender, vectors=vectors, space=space.name))
+            return
+        self._vision.use(self._live)
+        if isinstance(work, Roi):
+            view, track = self._vision.see(work)
+            self.send(track)
+            self.send(view)
+        elif work.roi:
+            view, track = self._vision.see(work.roi)
+            self.send(JobDone(id=work.id, to=work.sender, view=view, track=track))

@@ -1,5 +1,7 @@
 """Vision's logic: an ROI goes in, and a view and a track come out. It keeps nothing."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Protocol
 
@@ -11,6 +13,7 @@ from showtell_common.settings import Settings
 from showtell_common.spaces import DEEP, HIERARCHY, FeatureSpace
 from showtell_proto.base import ByteMap, Image, Vector
 from showtell_proto.sight import Figure, Roi, Track, View
+from showtell_proto.work import Pictures
 from showtell_vision.deep import DeepFeatures
 from showtell_vision.figure_ground import cut_out
 from showtell_vision.hierarchy.layers import HierarchyFeatures
@@ -84,6 +87,15 @@ class Vision:
         if colours.shape[:2] != shape.shape or not shape.any():
             raise ShowtellError("A view's mask is empty or does not fit its picture.")
         return self.features(*level(colours, shape))
+
+    def embed_all(self, space: FeatureSpace, views: Sequence[Pictures]) -> list[Vector | None]:
+        """Switches to `space`. None stands for a view that cannot be read."""
+        self.use(space)
+        vectors: list[Vector | None] = [None] * len(views)
+        for place, view in enumerate(views):
+            with suppress(ShowtellError):
+                vectors[place] = self.embed(view.picture, view.mask)
+        return vectors
 
 
 def _decode(data: bytes, flags: int) -> Image:

@@ -17,7 +17,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.names import name_key
 from showtell_proto.base import Message
 from showtell_proto.commands import Forget, ListLessons, ListObjects, ReadLog, Rename, Undo
-from showtell_proto.knowledge import KnownObject
+from showtell_proto.knowledge import Change, KnownObject, Lesson
 
 Row = TypeVar("Row", bound=Message)
 Name = Annotated[str, Argument(help="The object's name.")]
@@ -66,7 +66,7 @@ def lessons(as_json: Json = False, data: Data = None, config: Config = None) -> 
         given,
         as_json,
         "lesson time name views from",
-        lambda each: [each.id, _when(each.time), each.name, each.views, each.station or "files"],
+        lambda e: [e.id, _when(e.time), _about(e), e.views, e.station or "files"],
     )
 
 
@@ -83,7 +83,7 @@ def undo(
         if not lesson:
             raise ShowtellError("There is nothing to undo.")
         (change,) = session.ask(Undo(lesson=lesson)).changes
-    print(f"Undid lesson {change.lesson}, about {change.name}.")
+    print(f"Undid lesson {change.lesson}, about {_about(change)}.")
 
 
 def log(
@@ -99,7 +99,7 @@ def log(
         changes,
         as_json,
         "time action name former lesson views source",
-        lambda c: [_when(c.time), c.action, c.name, c.former, c.lesson, c.views, c.source],
+        lambda c: [_when(c.time), c.action, _about(c), c.former, c.lesson, c.views, c.source],
     )
 
 
@@ -108,6 +108,11 @@ def _find(session: Session, name: str) -> KnownObject:
         if name_key(known.name) == name_key(name):
             return known
     raise ShowtellError(f"There is no object named {name!r}; `showtell objects` lists them.")
+
+
+def _about(entry: Lesson | Change) -> str:
+    features = entry.features if isinstance(entry, Change) else None
+    return entry.name or features or ", ".join(entry.categories)
 
 
 def _when(time: float) -> str:

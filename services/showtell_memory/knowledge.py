@@ -1,0 +1,152 @@
+"""All that memory knows in one feature space, and the answers that follow from it."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from showtell_common.settings import CategorySettings
+from showtell_common.spaces import FeatureSpace
+from showtell_memory.categories import CategoryMemory, Subject
+from showtell_memory.distances import spread_over
+from showtell_memory.facets import Labels
+from showtell_memory.lvq import Steps
+from showtell_memory.objects import ObjectMemory
+from showtell_memory.store import Store
+from showtell_memory.voting import Match, decide
+from showtell_proto.knowledge import KnownObject, LookAlike, Verdict
+from showtell_proto.sight import Figure
+
+SAMPLE = 24
+"""So many views stand for an object or a showing when it is compared with others."""
+LOOK_ALIKES = 5
+LEAST_ALIKE = 0.1
+
+
+@dataclass
+class Probe:
+    """A view, and what has been found out about it."""
+
+    figure: Figure
+    match: dict[int, float] = field(default_factory=dict)
+    matched_with: int = -1
+    detected: Labels = field(default_factory=dict)
+    detected_with: int = -1
+
+
+class Knowledge:
+    def __init__(
+        self, store: Store, space: FeatureSpace, categories: CategorySettings, consolidating: bool
+    ) -> None:
+        self.space = space
+        self.names: dict[int, str] = {}
+        self.objects = ObjectMemory(store.vectors, space, consolidating)
+        self.categories = CategoryMemory(store, space, categories)
+        self.is_blind = False
+        """The stored vectors are of a space that this release no longer has."""
+        self._store = store
+        self._known: dict[int, KnownObject] = {}
+
+    @property
+    def version(self) -> int:
+        """Goes up with each change, which outdates earlier answers."""
+        return self.objects.version + self.categories.version
+
+    def loading(self) -> Steps[None]:
+        self.refresh()
+        yield from self.objects.loading(self.names)
+
+    def refresh(self, changed: Collection[Subject] = ()) -> None:
+        """After any edit. `changed` are those whose views are not the same."""
+        self.names = self._store.names()
+        for subject in changed:
+            self._known.pop(subject if isinstance(subject, int) else 0, None)
+        for object_id in sorted(each for each in changed if isinstance(each, int)):
+            self.objects.reload(object_id)
+        self.categories.refresh(self.names, changed)
+
+    def listing(self) -> list[KnownObject]:
+        return [self.known(object_id) for object_id in self.names]
+
+    def known(self, object_id: int) -> KnownObject:
+        views = self.objects.representatives(object_id)
+        categories = self.categories.facets.listed(self.categories.of_object(object_id))
+        facts, last = (self.names[object_id], views, categories), self._known.get(object_id)
+        if last is None or (last.name, last.views, last.categories) != facts:
+            stored = self._store.views_of(object_id)
+            self._known[object_id] = KnownObject(
+                id=object_id,
+                name=self.names[object_id],
+                views=len(stored) if self.is_blind else views,
+                categories=categories,
+                cover=stored[len(stored) // 2] if stored else None,
+            )
+        return self._known[object_id]
+
+    def match(self, probe: Probe) -> Match:
+        if probe.matched_with != self.objects.version:
+            probe.matched_with = self.objects.version
+            probe.match = {} if self.is_blind else self.objects.match(probe.figure.vector)
+        return probe.match
+
+    def verdict(
+        self, probes: Sequence[Probe], showing: str | None = None, named: int | None = None
+    ) -> Verdict:
+        """`named` is the object that the teacher has said this showing is."""
+        found = self._identity(probes) if named is None else self._is(named, probes[-1].figure)
+        labels = {**self.categories.learner.decide([self._detect(probe) for probe in probes])}
+        if found.object is not None:
+            labels |= self.categories.of_object(found.object)
+        if named is None:
+            labels |= self.categories.of_showing(showing)
+        return found.model_copy(update={"categories": self.categories.facets.listed(labels)})
+
+    def look_alikes(self, object_id: int) -> list[LookAlike]:
+        """What each of its views would be taken for, had the object never been taught."""
+        rows = self._store.vectors.of_object(object_id, self.space)[1]
+        sample = rows[spread_over(len(rows), SAMPLE)]
+        taken_for: Counter[int] = Counter()
+        for vector in sample:
+            match = self.objects.match(vector)
+            match.pop(object_id, None)
+            decision = decide([match], self.space)
+            taken_for.update([decision.winner] if decision.winner else decision.candidates)
+        return [
+            LookAlike(object=other, name=self.names[other], share=count / len(sample))
+            for other, count in taken_for.most_common(LOOK_ALIKES)
+            if count >= LEAST_ALIKE * len(sample)
+        ]
+
+    def looks_different(self, object_id: int, figures: Sequence[Figure]) -> bool:
+        """Not even the best third of these views comes near the object."""
+        sample = (figures[row].vector for row in spread_over(len(figures), SAMPLE))
+        apart = sorted(found[0] for v in sample if (found := self.objects.nearest(object_id, v)))
+        best = apart[: len(apart) // 3 + 1]
+        return bool(best) and fmean(best) > (self.space.unknown + self.space.swap) / 2
+
+    def _identity(self, probes: Sequence[Probe]) -> Verdict:
+        for probe in probes:
+            self.match(probe)
+        vectors = [probe.figure.vector for probe in probes]
+        decision = decide(self.objects.comparable(vectors, [p.match for p in probes]), self.space)
+        if (winner := decision.winner) is None:
+            candidates = [self.names[each] for each in decision.candidates]
+            return Verdict(state="unknown", candidates=candidates, distance=decision.distance)
+        best = min(probes, key=lambda probe: probe.match[winner])
+        return self._is(winner, best.figure, decision.distance)
+
+    def _is(self, object_id: int, figure: Figure, distance: float | None = None) -> Verdict:
+        nearest = self.objects.nearest(object_id, figure.vector)
+        return Verdict(
+            state="known",
+            name=self.names[object_id],
+            object=object_id,
+            distance=distance,
+            nearest_view=nearest[1] if nearest else None,
+        )
+
+    def _detect(self, probe: Probe) -> Labels:
+        if probe.detected_with != self.categories.version and not self.is_blind:
+            probe.detected = self.categories.detect(probe.figure)
+            probe.detected_with = self.categories.version
+        return probe.detected

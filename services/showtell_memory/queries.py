@@ -1,0 +1,67 @@
+"""The answers to orders that change nothing."""
+
+from showtell_common.errors import ShowtellError
+from showtell_memory.edits import no_such_object, no_such_view
+from showtell_memory.knowledge import Knowledge, Probe
+from showtell_memory.store import Store
+from showtell_proto.commands import Footage, Outcome
+from showtell_proto.knowledge import Lesson, ObjectDetails, Verdict
+from showtell_proto.sight import Figure
+
+MIN_SHARE = 0.25
+"""Footage shows nothing if a smaller share of its frames has an object..."""
+ENOUGH_VIEWS = 30
+"""...unless this many have: a long film may show it briefly."""
+
+
+def check_space(figure: Figure, knowledge: Knowledge) -> None:
+    space = knowledge.space
+    if figure.space != space.name or len(figure.vector) != space.size:
+        raise ShowtellError(
+            f"A vision worker computes features of the space {figure.space[:40]}, but memory "
+            f"uses {space.name}; try again, and run the same version everywhere.",
+            "conflict",
+        )
+
+
+def shown_in(footage: Footage, knowledge: Knowledge) -> list[Figure]:
+    for figure in footage.figures:
+        check_space(figure, knowledge)
+    enough = len(footage.figures) >= min(MIN_SHARE * footage.frames, ENOUGH_VIEWS)
+    return footage.figures if enough else []
+
+
+def recognize(footage: Footage, knowledge: Knowledge) -> Verdict:
+    if knowledge.is_blind:
+        raise ShowtellError(
+            "Memory is computing new features from its pictures; try again soon.", "unavailable"
+        )
+    probes = [Probe(figure) for figure in shown_in(footage, knowledge)]
+    verdict = knowledge.verdict(probes) if probes else Verdict(state="nothing")
+    return verdict.model_copy(update={"hint": footage.hint})
+
+
+def lessons(store: Store, knowledge: Knowledge) -> list[Lesson]:
+    facets = knowledge.categories.facets
+    return [
+        each.model_copy(update={"categories": facets.listed(facets.in_name(each.name))})
+        if each.name
+        else each
+        for each in store.lessons()
+    ]
+
+
+def details(object_id: int, store: Store, knowledge: Knowledge) -> ObjectDetails:
+    if object_id not in knowledge.names:
+        raise no_such_object(object_id)
+    return ObjectDetails(
+        **dict(knowledge.known(object_id)),
+        stored=[stored for view in store.views_of(object_id) if (stored := store.view(view))],
+        look_alikes=knowledge.look_alikes(object_id),
+    )
+
+
+def read_view(view: int, store: Store) -> Outcome:
+    if (pictures := store.pictures(view)) is None:
+        raise no_such_view(view)
+    return Outcome(picture=pictures[0], mask=pictures[1])
