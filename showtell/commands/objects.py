@@ -6,11 +6,10 @@ from datetime import datetime
 from typing import Annotated, TypeVar
 
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 from typer import Argument, Option, confirm
 
 from showtell.commands.options import Config, Data, Json
+from showtell.commands.tables import print_table
 from showtell.session import Session, open_session
 from showtell_common.configuration import load_settings
 from showtell_common.errors import ShowtellError
@@ -125,10 +124,6 @@ def _show(
     if as_json:
         print(json.dumps([row.model_dump() for row in rows]))
     elif rows:
-        table = Table(*columns.split(), box=None, pad_edge=False)
-        for row in rows:  # Text, so that brackets in a name are not taken for markup
-            table.add_row(*(Text("" if cell is None else str(cell)) for cell in cells(row)))
-        console = Console()
-        Console(width=None if console.is_terminal else 1000).print(table)
+        print_table(columns, map(cells, rows))
     else:
         print("Nothing has been taught yet.")
