@@ -10,7 +10,7 @@ from functools import partial
 from typing import Protocol
 
 from showtell_common.errors import ShowtellError
-from showtell_common.settings import Settings
+from showtell_common.settings import Settings, StationSettings
 
 
 class ServiceName(StrEnum):
@@ -19,6 +19,7 @@ class ServiceName(StrEnum):
     VISION = "vision"
     MEMORY = "memory"
     DIALOGUE = "dialogue"
+    SPEECH = "speech"
     STATUS = "status"
 
 
@@ -38,10 +39,7 @@ def build(name: ServiceName, settings: Settings) -> Runnable:
         case ServiceName.CAPTURE:
             from showtell_capture.service import CaptureService
 
-            station, *others = settings.chosen_stations
-            if others:
-                raise ShowtellError("The settings list several stations; choose with --station.")
-            return CaptureService(settings, station)
+            return CaptureService(settings, _one_station(settings))
         case ServiceName.VISION:
             from showtell_vision.service import VisionService
 
@@ -54,11 +52,22 @@ def build(name: ServiceName, settings: Settings) -> Runnable:
             from showtell_dialogue.service import DialogueService
 
             return DialogueService(settings)
+        case ServiceName.SPEECH:
+            from showtell_speech.service import SpeechService
+
+            return SpeechService(settings, _one_station(settings))
         case ServiceName.STATUS:
             from showtell.pipeline import watch_folder
             from showtell_status.server import StatusServer
 
             return StatusServer(settings, partial(watch_folder, settings))
+
+
+def _one_station(settings: Settings) -> StationSettings:
+    station, *others = settings.chosen_stations
+    if others:
+        raise ShowtellError("The settings list several stations; choose with --station.")
+    return station
 
 
 def run_service(name: ServiceName, settings: Settings, launched: bool = False) -> None:

@@ -8,6 +8,7 @@ from showtell_common.errors import ShowtellError
 from showtell_proto.base import Message
 from showtell_proto.commands import Command
 from showtell_proto.requests import Reply, Request
+from showtell_proto.sound import Recording
 from showtell_proto.talk import Heard, Say
 from showtell_proto.work import Job
 
@@ -16,6 +17,7 @@ LONGEST_PAUSE = 2.0
 SILENCE: dict[type[Request], str] = {
     Command: "Memory did not answer in time; the log will show whether the change was made.",
     Heard: "The dialogue service did not answer in time.",
+    Recording: "The speech service did not answer in time; it may still be fetching its model.",
     Job: "No vision worker answered in time.",
 }
 

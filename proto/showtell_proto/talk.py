@@ -17,6 +17,8 @@ class Heard(Request):
     """A recogniser wrote it, so it may be misheard, or not be meant for the system at all."""
     direct: bool = False
     """Spoken with push-to-talk, so it is meant for the system and deserves a reply."""
+    early: bool = False
+    """The teacher began it before the latest question, so it cannot be the answer to that."""
 
 
 class Say(Message):
@@ -28,4 +30,4 @@ class Say(Message):
     yes_or_no: bool = False
     """It is a question that takes a yes or a no."""
     aloud: bool = True
-    """For browsers: voice it. Status clears this when the station has a speaker of its own."""
+    """A browser should voice it, since the station has no speaker of its own."""

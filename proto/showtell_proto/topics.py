@@ -10,6 +10,7 @@ from showtell_proto.health import Heartbeat
 from showtell_proto.knowledge import Percept, Vocabulary
 from showtell_proto.media import BrowserFrame, Inspect, Preview, Simulate, Watch
 from showtell_proto.sight import Roi, Track, View
+from showtell_proto.sound import Audio, Recording, Speaking, Transcript
 from showtell_proto.talk import Heard, Say
 from showtell_proto.work import Free, Job, JobDone
 
@@ -42,6 +43,7 @@ class Topic:
 
 TOPICS = (
     Topic("frame", BrowserFrame, Lane.STREAM, "station"),
+    Topic("audio", Audio, Lane.STREAM, "station", backlog=200),
     Topic("watch", Watch, Lane.STREAM, "station", period=1.0),
     Topic("inspect", Inspect, Lane.STREAM, "station", period=1.0),
     Topic("simulate", Simulate, Lane.STREAM, "station", period=1.0),
@@ -51,6 +53,9 @@ TOPICS = (
     Topic("percept", Percept, Lane.EVENT, "station", period=0.5),
     Topic("vocabulary", Vocabulary, Lane.EVENT, period=1.0),
     Topic("heard", Heard, Lane.EVENT, "station"),
+    Topic("speaking", Speaking, Lane.EVENT, "station", period=0.25),
+    Topic("recording", Recording, Lane.EVENT, "station"),
+    Topic("transcript", Transcript, Lane.EVENT, "to"),
     Topic("say", Say, Lane.EVENT, "station"),
     Topic("heartbeat", Heartbeat, Lane.EVENT, "instance", period=0.5),
     Topic("command", Command, Lane.EVENT),

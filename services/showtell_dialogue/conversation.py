@@ -1,185 +1,223 @@
 """The conversation at one station: a state machine that knows no sockets and no clock."""
 
-import math
-from dataclasses import dataclass
-
-from showtell_common.names import name_key
-from showtell_dialogue.language import Language, Meaning
-from showtell_proto.commands import Confirm, Edit, Forget, Outcome, Teach, UndoLast
-from showtell_proto.knowledge import KnownObject, Percept
+from showtell_dialogue.floor import Floor, Question
+from showtell_dialogue.lexicon import Lexicon
+from showtell_dialogue.meaning import Meaning, is_overheard, meaning_of
+from showtell_dialogue.offers import Offers
+from showtell_proto.commands import (
+    AddCategory,
+    Edit,
+    Forget,
+    Label,
+    Outcome,
+    Refusal,
+    Teach,
+    UndoLast,
+)
+from showtell_proto.knowledge import Percept
 from showtell_proto.talk import Heard, Say
 
-QUESTION_SECONDS = 25.0
-"""A question lapses this long after it was asked, or after its object was last seen."""
-FLICKER_SECONDS = 3.0
-"""An object that is back within this time is not announced again."""
 NAMES_LISTED = 12
-
-
-@dataclass
-class Question:
-    on_yes: Edit | None
-    """None if the question asks for a name."""
-    showing: str | None
-    lapses: float
-    is_guess: bool = False
+MAX_CATEGORIES = 20
+REPEATS = 2
+"""How often an open microphone is asked again for a yes or a no."""
 
 
 class Conversation:
-    def __init__(self, station: str, language: Language) -> None:
-        self.objects: list[KnownObject] = []
+    def __init__(self, station: str, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
         self._station = station
-        self._language = language
-        self._percept = Percept(station=station, state="offline")
-        self._question: Question | None = None
-        self._spoken_for: str | None = None
-        """The last showing about which something was said."""
-        self._last_offer: str | None = None
-        self._last_seen = -math.inf
+        self._floor = Floor(station, lexicon.language)
+        self._offers = Offers(self._floor)
         self._just_forgot = False
 
     def perceive(self, percept: Percept, now: float) -> Say | None:
         """Offers a guess, or says that it has none, once for each showing."""
-        self._percept = percept
-        if percept.showing is None:
-            return None
-        question = self._open_question(now)
-        if question and question.showing == percept.showing and not self._is_request(question):
-            question.lapses = now + QUESTION_SECONDS
-        if percept.lesson is not None:
-            self._spoken_for = percept.showing
-            if question and question.showing == percept.showing and question.is_guess:
-                self._question = None  # it was named in another way
-        if percept.showing == self._spoken_for:
-            self._last_seen = now
-            return None
-        if not percept.settled or (question and self._is_request(question)):
-            return None
-        before, is_back = self._last_offer, now - self._last_seen < FLICKER_SECONDS
-        offer = self._offer(now)
-        return None if is_back and offer.text == before else offer
+        offer = self._offers.perceive(percept, self.lexicon, now)
+        return self._floor.note(offer, now) if offer else None
+
+    def wait_for_teacher(self, now: float) -> None:
+        self._offers.teacher_spoke = now
 
     def hear(self, heard: Heard, now: float) -> Say | Edit:
         """Something to say, or an edit whose outcome goes to `report`."""
-        meaning = self._language.understand(heard.text)
-        question, self._question = self._open_question(now), None
+        if is_overheard(heard) and self._floor.is_echo(heard.text, now):
+            return self._floor.keep_silent()
+        step = self._step(heard, now)
+        return self._floor.note(step, now) if isinstance(step, Say) else step
+
+    def report(self, order: Edit, outcome: Outcome, now: float) -> Say:
+        """That something was learned or forgotten is only said here, when memory has answered."""
+        refusal = outcome.refusal
+        say = self._refused(order, refusal, now) if refusal else self._done(order, outcome)
+        return self._floor.note(say, now)
+
+    def _step(self, heard: Heard, now: float) -> Say | Edit:
+        floor = self._floor
+        question = floor.open_question(now, is_overheard(heard))
+        name_wanted = bool(question and question.showing == heard.showing and _takes_name(question))
+        meaning = meaning_of(heard, self.lexicon, name_wanted)
+        is_checking = question is not None and question.kind == "request"
+        if is_checking and meaning.is_tentative and is_overheard(heard):
+            return self._not_understood(question, heard)
         match meaning.intent:
             case "yes" | "no":
                 return self._answer(meaning.intent == "yes", question, heard, now)
-            case "name" | "other_name" | "bare":
-                return self._name(meaning, question, heard, now)
-            case "no_name":
-                return self._ask(None, heard.showing, now, "no_name")
-            case "what":
-                return self._offer(now)
-            case "forget" | "forget_shown":
-                return self._forget(meaning, now)
-            case "undo" if self._just_forgot:
-                return self._say("forget_is_final")
-            case "undo":
-                return UndoLast(station=self._station)
-            case "cancel":
-                return self._say("okay")
-        self._question = question
-        match meaning.intent:
             case "list":
                 return self._list()
             case "help":
-                return self._say("help")
+                return floor.say("help")
+            case "no_such_category":
+                return floor.say("no_such_category", name=meaning.name)
             case "thanks" if not (question and question.on_yes):
-                return self._say("okay")
-        if question and question.on_yes:
-            return self._say("yes_or_no", yes_or_no=True)
-        return self._say("not_understood")
+                return floor.say("okay")
+            case "cancel" if question is None and is_overheard(heard):
+                return floor.keep_silent()
+            case "thanks" | "other":
+                return self._not_understood(question, heard)
+        floor.question = None
+        return self._obey(meaning, question, heard, now)
 
-    def report(self, outcome: Outcome) -> Say:
-        """ "Okay" is only ever said here, when memory has answered."""
-        if outcome.refusal:
-            return Say(station=self._station, text=outcome.refusal.sentence)
-        first, last = outcome.changes[0], outcome.changes[-1]
-        self._just_forgot = last.action == "forget"
-        if last.action in ("forget", "undo"):
-            return self._say("forgotten" if self._just_forgot else "undone", name=last.name)
-        # If it slips out of sight for a moment, the object just named needs no announcement.
-        self._last_offer = self._language.say("guess", name=last.name)
-        key = "corrected" if first.action == "undo" else "learned"
-        return self._say(key, name=last.name, former=first.name)
-
-    def _offer(self, now: float) -> Say:
-        percept = self._percept
-        if percept.showing is None:
-            return self._say(percept.state)
-        if percept.lesson is not None:
-            return self._say("named", name=percept.name)
-        if percept.object is not None:
-            confirm = Confirm(station=self._station, showing=percept.showing, object=percept.object)
-            offer = self._ask(confirm, percept.showing, now, "guess", name=percept.name)
-        elif percept.candidates:
-            first, second = percept.candidates
-            offer = self._ask(None, percept.showing, now, "either", first=first, second=second)
-        else:
-            offer = self._ask(None, percept.showing, now, "unknown")
-        self._spoken_for, self._last_offer, self._last_seen = percept.showing, offer.text, now
-        return offer
-
-    def _answer(self, yes: bool, question: Question | None, heard: Heard, now: float) -> Say | Edit:
-        if question is None or question.on_yes is None:
-            self._question = question
-            if question:
-                return self._say("what_then")
-            just_named = not yes and self._percept.lesson is not None
-            return self._say("wrong_lesson" if just_named else "no_question")
-        if question.is_guess and heard.showing not in (None, question.showing):
-            return self._offer(now)  # the teacher is looking at another object
-        if yes:
-            return question.on_yes
-        if question.is_guess:
-            return self._ask(None, question.showing, now, "what_then")
-        return self._say("okay")
-
-    def _name(
+    def _obey(
         self, meaning: Meaning, question: Question | None, heard: Heard, now: float
     ) -> Say | Edit:
-        teach = Teach(station=self._station, showing=heard.showing, name=meaning.name)
-        if heard.showing is None:
-            return self._say("offline" if self._percept.state == "offline" else "nothing")
-        self._spoken_for = heard.showing
-        asked = question and question.on_yes is None and question.showing == heard.showing
-        if meaning.intent == "name" or (meaning.intent == "bare" and asked):
-            return teach
-        return self._ask(teach, heard.showing, now, "really_name", name=meaning.name)
+        floor = self._floor
+        match meaning.intent:
+            case "name" | "label" | "also" | "no_name" if heard.showing is None:
+                return floor.say(
+                    "offline" if self._offers.percept.state == "offline" else "nothing"
+                )
+            case "name":
+                return self._name(meaning, heard, now)
+            case "label" | "also":
+                return self._label(meaning, question, heard, now)
+            case "no_name":
+                return floor.ask(Question("name", heard.showing), now, "no_name")
+            case "add_category":
+                add = AddCategory(facet=meaning.facet, category=meaning.name)
+                if not (heard.spoken or meaning.is_tentative):
+                    return add
+                check = Question("request", on_yes=add)
+                return floor.ask(check, now, "really_add", name=add.category, facet=add.facet)
+            case "what":
+                return self._offers.offer(self.lexicon, now)
+            case "category":
+                return self._offers.categorize(meaning.facet, self.lexicon, now)
+            case "forget" | "forget_shown":
+                return self._forget(meaning, now)
+            case "undo" if self._just_forgot:
+                return floor.say("forget_is_final")
+            case "undo":
+                undo = UndoLast(station=self._station)
+                check = Question("request", on_yes=undo)
+                return floor.ask(check, now, "really_undo") if heard.spoken else undo
+        return floor.say("okay")
+
+    def _answer(self, yes: bool, question: Question | None, heard: Heard, now: float) -> Say | Edit:
+        floor = self._floor
+        if heard.early:
+            return floor.keep_silent()
+        if question is None:
+            has_lapsed, floor.question = floor.question is not None, None
+            if not yes and self._offers.percept.lesson is not None:
+                return floor.say("wrong_lesson")
+            is_stray = is_overheard(heard) and not has_lapsed
+            return floor.keep_silent() if is_stray else floor.say("no_question")
+        if question.on_yes is None:
+            return floor.say("what_then")
+        floor.question = None
+        if question.kind == "guess" and heard.showing not in (None, question.showing):
+            return self._offers.offer(self.lexicon, now)  # the teacher looks at another object
+        if yes:
+            return question.on_yes
+        if question.on_no:
+            return floor.ask(Question("name", question.showing), now, question.on_no)
+        return floor.say("okay")
+
+    def _not_understood(self, question: Question | None, heard: Heard) -> Say:
+        if not is_overheard(heard):
+            is_yes_or_no = question and question.on_yes
+            return self._floor.ask_again() if is_yes_or_no else self._floor.say("not_understood")
+        if question and question.kind == "request" and question.repeats < REPEATS:
+            question.repeats += 1
+            return self._floor.ask_again()
+        return self._floor.keep_silent()
+
+    def _name(self, meaning: Meaning, heard: Heard, now: float) -> Say | Edit:
+        self._offers.spoken_for, name = heard.showing, meaning.name
+        teach = Teach(station=self._station, showing=heard.showing, name=name, if_alike=True)
+        if heard.spoken:
+            check = Question("request", heard.showing, teach, "misheard")
+            return self._floor.ask(check, now, "did_you_say", name=name)
+        if meaning.is_tentative:
+            check = Question("request", heard.showing, teach)
+            return self._floor.ask(check, now, "really_name", name=name)
+        return teach
+
+    def _label(
+        self, meaning: Meaning, question: Question | None, heard: Heard, now: float
+    ) -> Say | Edit:
+        self._offers.spoken_for = heard.showing
+        also, categories = meaning.intent == "also", meaning.categories
+        guess = question.on_yes if question and question.kind == "guess" else None
+        if also and isinstance(guess, Label) and guess.showing == heard.showing:
+            categories = list(dict.fromkeys(categories + guess.categories))  # "also" accepts them
+        label = Label(
+            station=self._station,
+            showing=heard.showing,
+            categories=categories[:MAX_CATEGORIES],
+            also=also,
+        )
+        if not heard.spoken:
+            return label
+        check = Question("request", heard.showing, label, "misheard")
+        key = "did_you_say_also" if also else "did_you_say"
+        return self._floor.ask(check, now, key, name=" ".join(meaning.categories))
 
     def _forget(self, meaning: Meaning, now: float) -> Say:
-        name = meaning.name or self._percept.name
+        name = meaning.name or self._offers.percept.name
         if name is None:
-            return self._say("forget_which")
-        for known in self.objects:
-            if name_key(known.name) == name_key(name):
-                forget = Forget(object=known.id)
-                return self._ask(forget, None, now, "really_forget", name=known.name)
-        return self._say("no_such_object", name=name)
+            return self._floor.say("forget_which")
+        if known := self.lexicon.object_named(name, by_sound=True):
+            check = Question("request", on_yes=Forget(object=known.id))
+            return self._floor.ask(check, now, "really_forget", name=known.name)
+        return self._floor.say("no_such_object", name=name)
 
     def _list(self) -> Say:
-        names = ", ".join(f"“{known.name}”" for known in self.objects[:NAMES_LISTED])
-        more = len(self.objects) - NAMES_LISTED
+        objects, say = self.lexicon.objects, self.lexicon.language.say
+        names = ", ".join(say("listed", name=known.name) for known in objects[:NAMES_LISTED])
+        more = len(objects) - NAMES_LISTED
         key = "more_objects" if more > 0 else "known_objects" if names else "no_objects"
-        return self._say(key, names=names, count=more)
+        return self._floor.say(key, names=names, count=more)
 
-    def _ask(
-        self, on_yes: Edit | None, showing: str | None, now: float, key: str, **values: object
-    ) -> Say:
-        is_guess = isinstance(on_yes, Confirm)
-        self._question = Question(on_yes, showing, now + QUESTION_SECONDS, is_guess)
-        return self._say(key, yes_or_no=on_yes is not None, **values)
+    def _done(self, order: Edit, outcome: Outcome) -> Say:
+        say, self._just_forgot = self._floor.say, isinstance(order, Forget)
+        if isinstance(order, AddCategory):
+            return say("added", name=order.category, facet=order.facet)
+        if isinstance(order, Label):
+            categories = outcome.changes[-1].categories or order.categories
+            return say("labelled", description=self.lexicon.describe(categories))
+        first, last = outcome.changes[0], outcome.changes[-1]
+        if isinstance(order, Forget):
+            return say("forgotten", name=last.name)
+        if isinstance(order, UndoLast):
+            return say("undone" if last.name else "undone_unnamed", name=last.name)
+        # If it slips out of sight for a moment, the object just named needs no announcement.
+        self._offers.last_offer = say("guess", name=last.name).text
+        key = "corrected" if first.action == "undo" and first.name else "learned"
+        return say(key, name=last.name, former=first.name)
 
-    def _open_question(self, now: float) -> Question | None:
-        return self._question if self._question and now < self._question.lapses else None
+    def _refused(self, order: Edit, refusal: Refusal, now: float) -> Say:
+        if refusal.reason == "doubt" and isinstance(order, Teach):
+            sure = order.model_copy(update={"if_alike": False})
+            check = Question("request", order.showing, sure, "own_name")
+            return self._floor.ask(check, now, "same_object", name=order.name)
+        phrases = self.lexicon.language.phrases.refusals
+        phrase = phrases.get(f"{order.kind}_{refusal.reason}", phrases["other"])
+        return Say(station=self._station, text=phrase.format(cause=refusal.sentence))
 
-    @staticmethod
-    def _is_request(question: Question) -> bool:
-        """It checks what the teacher asked for, and no offer may take its yes away."""
-        return question.on_yes is not None and not question.is_guess
 
-    def _say(self, key: str, yes_or_no: object = False, **values: object) -> Say:
-        text = self._language.say(key, **values)
-        return Say(station=self._station, text=text, yes_or_no=bool(yes_or_no))
+def _takes_name(question: Question) -> bool:
+    """ "I don't know it, but it looks green" invites a name just as "What is it?" does."""
+    is_unknown = question.kind == "guess" and isinstance(question.on_yes, Label)
+    return question.kind == "name" or is_unknown

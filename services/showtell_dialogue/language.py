@@ -1,53 +1,77 @@
-"""From a sentence to what the teacher means, and from a key to a sentence."""
+"""From a sentence to its intent by the language's patterns, and from a key to a sentence."""
 
 import re
-import tomllib
+import unicodedata
 from dataclasses import dataclass
-from importlib.resources import files
+
+from showtell_common.errors import ShowtellError
+from showtell_common.phrases import load_phrases
 
 MAX_BARE_WORDS = 5
 _CLOSING = " .!?,;:…"
 _QUOTED = re.compile(r"""["“„'‘](.+)["”“'’]""")  # noqa: RUF001
+_WORD = re.compile(r"[^\s.,;:!?…\"“”„()/-]+")
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Sentence:
     intent: str
     """A key of the language file's `hear` table; else `bare` for what may be a name, or `other`."""
     name: str = ""
+    facet: str = ""
+    is_noun: bool = False
+    """An article or quotes show that `name` is a thing: "an orange", as against "orange"."""
 
 
 class Language:
-    def __init__(self, code: str = "en") -> None:
-        file = files("showtell_dialogue") / "languages" / f"{code}.toml"
-        table = tomllib.loads(file.read_text(encoding="utf-8"))
-        self._phrases: dict[str, str] = table["say"]
-        self._patterns = [
-            (intent, re.compile(pattern.replace("'", "['\u2019]"), re.IGNORECASE))
-            for intent, patterns in table["hear"].items()
-            for pattern in patterns
-        ]
-        fillers, articles = "|".join(table["fillers"]), "|".join(table["articles"])
-        self._fillers = re.compile(rf"^(?:(?:{fillers})[,.!]? )+", re.IGNORECASE)
-        self._article = re.compile(rf"^(?:{articles}) ", re.IGNORECASE)
+    def __init__(self, language: str = "en") -> None:
+        self.phrases = load_phrases(language)
+        words = self.phrases.words
+        try:
+            self._patterns = [
+                (intent, re.compile(pattern, re.IGNORECASE))
+                for intent, patterns in self.phrases.hear.items()
+                for pattern in (each.replace("'", "['\u2019]") for each in patterns)
+            ]
+        except re.error as error:
+            raise ShowtellError(f"A pattern of the language {language} has {error}.") from None
+        if any(pattern.groupindex.keys() - {"name", "facet"} for _, pattern in self._patterns):
+            raise ShowtellError(f"A pattern of {language} has a group other than name or facet.")
+        self._fillers = re.compile(rf"^(?:{_any_of(words.fillers)}[,.!]? )+", re.IGNORECASE)
+        self._article = re.compile(rf"^{_any_of(words.articles)} ", re.IGNORECASE)
+        self._numbers = {str(value): word for value, word in enumerate(words.numbers)}
 
     def say(self, key: str, **values: object) -> str:
-        return self._phrases[key].format(**values)
+        return self.phrases.say[key].format(**values)
 
-    def understand(self, text: str) -> Meaning:
+    def parse(self, text: str) -> Sentence:
         whole = " ".join(text.split()).rstrip(_CLOSING)
         sentence = self._fillers.sub("", whole)
         asks = text.rstrip().endswith("?")
         for intent, pattern in self._patterns:
             if match := pattern.fullmatch(sentence):
-                if intent == "name" and asks:
-                    return Meaning("what")
-                return Meaning(intent, self._name_in(match.groupdict().get("name", "")))
+                parts = {key: value for key, value in match.groupdict().items() if value}
+                return self._sentence("is_it" if intent == "name" and asks else intent, **parts)
         if whole and not asks and len(whole.split()) <= MAX_BARE_WORDS:
-            return Meaning("bare", self._name_in(whole))
-        return Meaning("other")
+            return self._sentence("bare", whole)
+        return Sentence("other")
 
-    def _name_in(self, words: str) -> str:
-        name = self._article.sub("", words)
-        quoted = _QUOTED.fullmatch(name)
-        return quoted[1] if quoted else name
+    def words_of(self, text: str) -> list[str]:
+        """As they are said: without case and punctuation, and with small numbers spelled out."""
+        plain = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
+        return [self._numbers.get(word, word) for word in _WORD.findall(plain)]
+
+    def sound_of(self, text: str) -> str:
+        """Equal for the ways in which engines write one thing: "T-Rex 1" and "t rex one"."""
+        spellings = self.phrases.words.spellings
+        words = self.words_of(self._article.sub("", text))
+        return "".join(spellings.get(word, word) for word in words).replace("'", "")
+
+    def _sentence(self, intent: str, name: str = "", facet: str = "") -> Sentence:
+        bare = self._article.sub("", name)
+        quoted = _QUOTED.fullmatch(bare)
+        return Sentence(intent, quoted[1] if quoted else bare, facet, bool(quoted) or bare != name)
+
+
+def _any_of(words: list[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, words)) or '(?!)'})"

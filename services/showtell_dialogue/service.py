@@ -1,17 +1,23 @@
-"""The dialogue service: takes `percept`, `vocabulary` and `heard`; sends `say` and `command`."""
+"""The dialogue service: takes `percept`, `vocabulary`, `heard`, `speaking` and `heartbeat`; sends
+`say` and `command`."""
 
+import math
+import time
 from concurrent.futures import Future
 from functools import partial
 
 from showtell_common.errors import ShowtellError
-from showtell_common.node import Node
+from showtell_common.node import SILENCE, Node
 from showtell_common.remote import COMMAND_PATIENCE
 from showtell_common.settings import Settings
 from showtell_dialogue.conversation import Conversation
 from showtell_dialogue.language import Language
+from showtell_dialogue.lexicon import Lexicon
 from showtell_proto.base import Message
-from showtell_proto.commands import Answer, Command, Outcome, Refusal
-from showtell_proto.knowledge import KnownObject, Percept, Vocabulary
+from showtell_proto.commands import Answer, Command, Edit, Outcome, Refusal
+from showtell_proto.health import Heartbeat
+from showtell_proto.knowledge import Percept, Vocabulary
+from showtell_proto.sound import Speaking
 from showtell_proto.talk import Heard, Say
 
 REPLIES_KEPT = 1000
@@ -19,24 +25,30 @@ REPLIES_KEPT = 1000
 
 class DialogueService(Node):
     def __init__(self, settings: Settings) -> None:
-        super().__init__("dialogue", settings, [Percept, Vocabulary, Heard])
-        self._language = Language()
+        self._lexicon = Lexicon(Language(settings.language))
+        super().__init__("dialogue", settings, [Percept, Vocabulary, Heard, Speaking, Heartbeat])
         self._conversations: dict[str, Conversation] = {}
-        self._objects: list[KnownObject] = []
         self._replies: dict[str, Say | None] = {}
         """By the id of the sentence, which may come again. None while memory is being asked."""
+        self._own_voices: dict[str, float] = {}
+        """When each station last reported a working speaker of its own."""
 
     def handle(self, message: Message, now: float) -> None:
-        if isinstance(message, Vocabulary):
-            self._objects = message.objects
-        elif isinstance(message, Percept):
-            if offer := self._conversation(message.station).perceive(message, now):
-                self.send(offer)
-        elif isinstance(message, Heard):
-            if message.id not in self._replies:
+        match message:
+            case Vocabulary():
+                self._lexicon = Lexicon(self._lexicon.language, message)
+            case Percept():
+                if offer := self._conversation(message.station).perceive(message, now):
+                    self._say(offer)
+            case Speaking():
+                self._conversation(message.station).wait_for_teacher(now)
+            case Heartbeat(service="speech", station=str(station)):
+                if message.facts.get("voice", "browser") != "browser":
+                    self._own_voices[station] = now
+            case Heard() if message.id not in self._replies:
                 with self.working():
                     self._hear(message, now)
-            elif reply := self._replies[message.id]:
+            case Heard() if reply := self._replies[message.id]:
                 self.send(reply)
 
     def _hear(self, heard: Heard, now: float) -> None:
@@ -45,28 +57,33 @@ class DialogueService(Node):
         self._replies[heard.id] = None
         step = self._conversation(heard.station).hear(heard, now)
         if isinstance(step, Say):
-            self._reply(heard, step)
+            self._say(step, heard.id)
         else:
             # With the sentence's id, it acts once even if this service restarts in between.
             source = f"station {heard.station}"
             command = Command(id=heard.id, sender=self.instance, source=source, order=step)
             answer = self.request(command, Answer, COMMAND_PATIENCE)
-            answer.add_done_callback(partial(self._report, heard))
+            answer.add_done_callback(partial(self._report, heard, step))
 
-    def _report(self, heard: Heard, answer: Future[Answer]) -> None:
+    def _report(self, heard: Heard, order: Edit, answer: Future[Answer]) -> None:
         try:
             outcome = answer.result().outcome
         except ShowtellError as error:
             outcome = Outcome(refusal=Refusal(reason=error.reason, sentence=str(error)))
-        self._reply(heard, self._conversation(heard.station).report(outcome))
+        conversation = self._conversation(heard.station)
+        self._say(conversation.report(order, outcome, time.monotonic()), heard.id)
 
-    def _reply(self, heard: Heard, say: Say) -> None:
-        reply = say.model_copy(update={"reply_to": heard.id})
-        self._replies[heard.id] = reply
-        self.send(reply)
+    def _say(self, say: Say, reply_to: str | None = None) -> None:
+        has_own_voice = time.monotonic() - self._own_voices.get(say.station, -math.inf) < SILENCE
+        say = say.model_copy(
+            update={"reply_to": reply_to, "aloud": say.aloud and not has_own_voice}
+        )
+        if reply_to:
+            self._replies[reply_to] = say
+        self.send(say)
 
     def _conversation(self, station: str) -> Conversation:
         if station not in self._conversations:
-            self._conversations[station] = Conversation(station, self._language)
-        self._conversations[station].objects = self._objects
+            self._conversations[station] = Conversation(station, self._lexicon)
+        self._conversations[station].lexicon = self._lexicon
         return self._conversations[station]

@@ -95,6 +95,7 @@ class Guard:
             return HTTPException(401, sentence, {"WWW-Authenticate": "Bearer"})
         if not LOOKING.fullmatch(f"{connection.scope.get('method', 'WS')} {path}"):
             return HTTPException(403, "This token can look and recognise, but change nothing.")
+        connection.state.read_only = True
         return None
 
     def _is_own(self, host: str) -> bool:

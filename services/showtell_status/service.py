@@ -11,6 +11,7 @@ from showtell_proto.base import Message
 from showtell_proto.health import Heartbeat
 from showtell_proto.knowledge import Percept
 from showtell_proto.media import Preview
+from showtell_proto.sound import Speaking, Transcript
 from showtell_proto.talk import Heard, Say
 from showtell_status.board import Board
 from showtell_status.listeners import Listeners
@@ -18,7 +19,8 @@ from showtell_status.listeners import Listeners
 
 class StatusService(Node):
     def __init__(self, settings: Settings) -> None:
-        super().__init__("status", settings, [Heartbeat, Percept, Heard, Say, Preview])
+        kinds = [Heartbeat, Percept, Heard, Say, Speaking, Preview, Transcript]
+        super().__init__("status", settings, kinds)
         self.board = Board()
         self.listeners = Listeners()
         self.remote = Remote(self, "http")

@@ -1,49 +1,6 @@
-"""The conversation, with a real memory behind it."""
+"""The typed conversation, with a real memory behind it."""
 
-import pytest
-
-from showtell_dialogue.conversation import Conversation
-from showtell_dialogue.language import Language
-from showtell_proto.talk import Heard, Say
-from tests.memory.made_up import Desk, figure_of, sides
-
-
-class Teacher:
-    def __init__(self, desk):
-        self.desk = desk
-        self.conversation = Conversation("main", Language())
-        self.side = 0
-
-    def show(self, thing, seconds=1.0):
-        """What the system said unasked meanwhile."""
-        said = []
-        for _ in range(round(seconds * 10)):
-            self.side += 1
-            self.desk.send(figure_of(thing, self.side) if thing else None)
-            said.append(self.conversation.perceive(self.desk.percept(), self.desk.now))
-        return [say.text for say in said if say]
-
-    def say(self, text):
-        self.conversation.objects = list(self.desk.objects().values())
-        heard = Heard(sender="t", station="main", text=text, showing=self.desk.percept().showing)
-        step = self.conversation.hear(heard, self.desk.now)
-        if not isinstance(step, Say):
-            outcome = self.desk.do(step)
-            self.conversation.perceive(self.desk.percept(), self.desk.now)
-            step = self.conversation.report(outcome)
-        return step.text
-
-    def teach(self, thing):
-        self.show(thing)
-        assert self.say(f"this is a {thing}") == f"Okay, this is “{thing}”."
-        self.show(None, 5)
-
-
-@pytest.fixture
-def teacher(tmp_path):
-    desk = Desk(tmp_path)
-    yield Teacher(desk)
-    desk.memory.close()
+from tests.memory.made_up import sides
 
 
 def test_it_speaks_once_for_each_showing(teacher):
@@ -124,3 +81,21 @@ def test_undo_goes_back_lesson_by_lesson(teacher):
     assert teacher.say("what do you know?") == "I know “cup”."
     assert "“cup”" in teacher.say("undo")
     assert teacher.say("undo") == "There is nothing to undo."
+
+
+def test_a_known_name_for_something_different_is_checked(teacher):
+    teacher.teach("cup")
+    before = teacher.desk.stored()
+    teacher.show("bowl")
+    assert teacher.say("this is a cup").endswith("Is it the same object?")
+    assert teacher.say("no") == "Then it needs a name of its own. What is it?"
+    assert teacher.desk.stored() == before
+    assert teacher.say("cup").endswith("Is it the same object?")
+    assert teacher.say("yes") == "Okay, this is “cup”."
+    assert {thing for thing, _ in teacher.desk.stored()["cup"]} == {"cup", "bowl"}
+
+
+def test_a_refusal_is_put_into_the_language(teacher):
+    teacher.show("cup")
+    assert teacher.say("this is " + "x" * 81).startswith("I can't use that name. The name is")
+    assert teacher.say("this is a cup", showing="expired").startswith("That showing is over")

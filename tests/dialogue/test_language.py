@@ -1,8 +1,19 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from showtell_dialogue.language import Language, Meaning
+from showtell_common.errors import ShowtellError
+from showtell_dialogue.language import Language
+from showtell_dialogue.lexicon import Lexicon
+from showtell_dialogue.meaning import Meaning, meaning_of
+from showtell_proto.knowledge import Vocabulary
+from showtell_proto.talk import Heard
+from tests.dialogue.teacher import FACETS, LANGUAGE
 
-LANGUAGE = Language()
+
+def understand(text, language=LANGUAGE, **how):
+    heard = Heard(sender="t", station="main", text=text, showing=None, **how)
+    return meaning_of(heard, Lexicon(language, Vocabulary(objects=[], facets=FACETS)))
 
 
 @pytest.mark.parametrize(
@@ -17,11 +28,17 @@ LANGUAGE = Language()
         ("this is a notebook", "notebook"),
         ("this is Müslischale 茶碗", "Müslischale 茶碗"),
         ("this is <img src=x onerror=alert(1)>", "<img src=x onerror=alert(1)>"),
+        ("this is an orange", "orange"),
+        ("it is red car", "red car"),
+        ("call it green", "green"),
+        ('this is "green"', "green"),
+        ("this is --help", "--help"),
+        ("this is ../x", "../x"),
         ("this is {name}", "{name}"),
     ],
 )
 def test_a_name_is_taken_from_its_sentence(sentence, name):
-    assert LANGUAGE.understand(sentence) == Meaning("name", name)
+    assert understand(sentence) == Meaning("name", name)
 
 
 @pytest.mark.parametrize(
@@ -41,8 +58,65 @@ def test_a_name_is_taken_from_its_sentence(sentence, name):
         ("forget it", "cancel"),
         ("I don't know", "cancel"),
         ("thanks", "thanks"),
-        ("how are you", "question"),
+        ("how are you", "other"),
+        ("what time is it", "other"),
+        ("What color is this?", "category"),
+        ("it is also purple", "no_such_category"),
     ],
 )
 def test_other_sentences_are_no_names(sentence, intent):
-    assert LANGUAGE.understand(sentence).intent == intent
+    assert understand(sentence).intent == intent
+
+
+@pytest.mark.parametrize(
+    ("sentence", "intent", "categories"),
+    [
+        ("It is green.", "label", ["green"]),
+        ("no, it's orange", "label", ["orange"]),
+        ("this is red and blue", "label", ["red", "blue"]),
+        ("it looks like a green car", "label", ["green", "car"]),
+        ("it is also green", "also", ["green"]),
+        ("it's a box too", "also", ["box"]),
+    ],
+)
+def test_categories_without_a_name(sentence, intent, categories):
+    meaning = understand(sentence)
+    assert (meaning.intent, meaning.categories) == (intent, categories)
+
+
+@given(
+    st.sampled_from(["", "this is ", "forget ", "it is also "]), st.text(max_size=30), st.booleans()
+)
+def test_any_text_has_a_meaning(start, rest, spoken):
+    meaning = understand(start + rest, spoken=spoken)
+    assert meaning.intent != "name" or meaning.name
+
+
+def test_a_language_file_replaces_the_phrases_that_it_has(tmp_path):
+    file = tmp_path / "de.toml"
+    text = '[hear]\nname = ["das ist (?P<name>.+)"]\n[say]\nlearned = "Schön, „{name}“."'
+    file.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    german = Language(str(file))
+    assert understand("Das ist Müsli.", german) == Meaning("name", "Müsli")
+    assert german.say("learned", name="Müsli") == "Schön, „Müsli“."
+    assert german.say("okay") == "Okay."
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[hear", "not valid"),
+        ("[words]\nfiller = []", "words.filler"),
+        ('[hear]\nyes = ["("]', "pattern"),
+        ('[hear]\nyes = ["(?P<other>ja)"]', "pattern"),
+        ('[say]\nlearned = "{nmae}"', "say.learned"),
+        ('[say]\nlerned = "{name}"', "say.lerned"),
+        (None, "no language"),
+    ],
+)
+def test_a_faulty_language_file_is_refused(tmp_path, text, cause):
+    file = tmp_path / "faulty.toml"
+    if text:
+        file.write_text(text)
+    with pytest.raises(ShowtellError, match=cause):
+        Language(str(file))

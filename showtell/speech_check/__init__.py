@@ -1,0 +1,1 @@
+"""Measures how well a speech engine serves the dialogue."""

@@ -1,0 +1,133 @@
+"""Teaching by voice through a running system."""
+
+import json
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from tests import scenes
+from tests.running import up
+from tests.voices import JOHN, pause, pcm, speak, wav
+from tests.waiting import wait_for
+
+
+def speech_of(system):
+    return next(each for each in system.get("/status")["services"] if each["service"] == "speech")
+
+
+def hear(system, body, station="main"):
+    return system.http.post(f"/api/stations/{station}/hear", content=body)
+
+
+def socket(system, path):
+    headers = {"Authorization": f"Bearer {system.token}"}
+    address = f"ws://127.0.0.1:{system.port}/api/{path}"
+    return connect(address, additional_headers=headers, proxy=None, max_queue=None)
+
+
+@contextmanager
+def microphone(system, mode):
+    """The socket, once the previous test's is gone; and a function that awaits an event."""
+
+    def next_event(kind):
+        while (event := json.loads(events.recv(60)))["type"] != kind or (
+            kind == "say" and not event["reply_to"]
+        ):
+            pass
+        return event
+
+    with socket(system, "events") as events:
+        events.recv(60)
+        with socket(system, f"stations/main/microphone?rate=48000&mode={mode}") as sender:
+            yield sender, next_event
+
+
+def send(sender, *sounds):
+    data = pcm(np.concatenate(sounds), 48000)
+    for start in range(0, len(data), 4096):
+        sender.send(data[start : start + 4096])
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory):
+    """Vosk's address refuses the connection, so Whisper listens."""
+    root = tmp_path_factory.mktemp("station")
+    scenes.write_showing(root / "cup", scenes.NAMES[0], count=1)
+    camera = ("--camera", root / "cup", "--loop")
+    settings = {
+        "SHOWTELL_SPEECH__ENGINE": "auto",
+        "SHOWTELL_SPEECH__THREADS": "1",
+        "SHOWTELL_RATE": "3",
+    }
+    with up(root / "data", *camera, speech=True, **settings) as system:
+        wait_for(lambda: speech_of(system)["facts"].get("engine") == "whisper", timeout=240)
+        system.wait_for_percept("unknown")
+        yield system
+
+
+def test_a_recording_teaches_after_a_yes(system):
+    asked = hear(system, wav(speak("This is a banana."), 44100)).json()
+    assert asked == {"text": "This is a banana.", "reply": "Did you say: banana?"}
+    assert system.names() == []
+    assert hear(system, wav(pause(1))).json() == {"text": "", "reply": ""}
+    answer = hear(system, wav(speak("Yes, this is correct.", JOHN), 8000)).json()
+    assert answer["reply"] == "Okay, this is “banana”."
+    assert system.names() == ["banana"]
+    system.say("undo")
+
+
+def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system):
+    with microphone(system, "open") as (sender, next_event):
+        send(sender, speak("Can somebody close the window?"), pause(1))
+        assert next_event("heard")["spoken"]
+        assert next_event("say")["text"] == ""
+        send(sender, speak("That is a hammer."), pause(1))
+        question = next_event("say")
+        assert question["text"] == "Did you say: hammer?"
+        assert question["yes_or_no"] and question["aloud"]
+        sender.send("speaking")
+        send(sender, speak("No, this is wrong."), pause(1))
+        sender.send("quiet")
+        send(sender, speak("Yes, this is correct.", JOHN), pause(1))
+        assert next_event("say")["text"] == "Okay, this is “hammer”."
+        with socket(system, "stations/main/microphone") as second:
+            with pytest.raises(ConnectionClosed) as closed:
+                second.recv(60)
+            assert closed.value.rcvd.code == 4409
+    system.say("undo")
+
+
+def test_push_to_talk_ends_with_the_button_and_not_with_a_pause(system):
+    with microphone(system, "push") as (sender, next_event):
+        send(sender, speak("This is"), pause(1), speak("a red car."))
+        sender.send("end")
+        assert next_event("say")["text"] == "Did you say: red car?"
+        assert system.say("no") == "Okay. What is it, then?"
+        sender.send(b"odd")
+        with pytest.raises(ConnectionClosed) as closed:
+            sender.recv(60)
+        assert closed.value.rcvd.code == 1003
+
+
+def test_what_is_no_sentence_in_a_wav_file_is_refused(system):
+    for body, code in [(b"", 422), (b"RIFF no sound", 422), (wav(pause(31), 48000), 413)]:
+        answer = hear(system, body)
+        assert (answer.status_code, answer.json()["detail"][-1]) == (code, ".")
+    assert hear(system, wav(pause(1)), "nowhere").status_code == 404
+    assert speech_of(system)["counts"]["errors"] == 0
+
+
+def test_without_an_engine_or_devices_typing_still_works(tmp_path):
+    missing = {"SHOWTELL_SPEECH__ENGINE": "vosk", "SHOWTELL_MICROPHONE": "no such device"}
+    missing |= {"SHOWTELL_SPEAKER": "no such device", "SHOWTELL_SPEECH__VOICE": "espeak"}
+    with up(tmp_path / "data", speech=True, **missing) as system:
+        system.wait_until_ready()
+        causes = ("No speech model", "microphone", "speaker")
+        wait_for(lambda: all(each in (speech_of(system)["problem"] or "") for each in causes))
+        assert speech_of(system)["facts"].items() >= {("engine", "none"), ("voice", "browser")}
+        assert system.say("what do you know") == "I don't know any object yet."
+        answer = hear(system, wav(pause(1)))
+        assert (answer.status_code, "downloaded" in answer.json()["detail"]) == (503, True)
