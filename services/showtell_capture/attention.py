@@ -6,6 +6,7 @@ import numpy as np
 
 from showtell_capture import hints
 from showtell_capture.bench import Bench, lies_untouched
+from showtell_capture.fixture import FixtureWatch
 from showtell_capture.gaze import Gaze
 from showtell_capture.head import Head
 from showtell_capture.motion import Motion
@@ -25,7 +26,12 @@ ROI_METRES = 0.32
 LONGEST_STEP = 0.5
 """Seconds. A camera that stalls has not shown that the room stood still."""
 JUMP_SHARE = 0.03
+SHIELD = 1.3
+"""The area kept out of the room, over the object's box."""
+LIVELY = 140
+"""Mean motion or novelty, of 255."""
 SAME_LOOK = 0.9
+MISSES_FOR_RETRY = 2
 TRIES_PER_BLOB = 3
 
 
@@ -56,6 +62,7 @@ class Attention:
         self._room = Room(shape)
         self._reach = Reach(station.near, station.far, shape)
         self._pacer = Pacer()
+        self._fixtures = FixtureWatch()
         self._time = first.time
         self._settled: Focus | None = None
         self.gaze = Gaze(self._field, None if station.zone else head)
@@ -89,19 +96,27 @@ class Attention:
         if self._motion.cut:
             self.tracker.drop()
         self.tracker.advance(sight.grey, sight.time, self._motion.shift)
+        place = self.tracker.place
+        if place and not (sight.depth or self._bench or turn):
+            cues = (sight.smooth, self._motion.changed, self._room.novelty)
+            if self._fixtures.is_fixture(place, *cues, elapsed):
+                self.tracker.dismiss()
         if self.tracker.track:
             self._pacer.wake(sight.time)
         else:
             self._pacer.watch(sight.smooth, self._field, sight.time)
-        if turn is not None:
+        if turn is None:
+            self._learn_room(sight, elapsed)
+        else:
             self._room.forget()
             self._reach.furniture.forget()
-            return
-        shielded = self.tracker.shielded(sight.time)
-        held = shielded.mask(sight.grey.shape) if shielded else np.zeros(sight.grey.shape, bool)
+
+    def _learn_room(self, sight: Sight, elapsed: float) -> None:
+        last = self.tracker.last_place(sight.time)
+        shape, changed = sight.grey.shape, self._motion.changed
+        held = last.grown(SHIELD).mask(shape) if last else np.zeros(shape, bool)
         # Until vision has said where the object is, anything might be the object.
         learn = self.tracker.is_informed(sight.time)
-        changed = self._motion.changed
         if sight.depth:
             # Depth can tell by itself: what is out of range, or has long stood there, is room.
             depth, furniture = sight.depth.small, self._reach.furniture
@@ -116,9 +131,16 @@ class Attention:
     def _in_picture(self, sight: Sight) -> Focus | None:
         """Without depth: a crop around the track, or a search of the whole field."""
         motion, novelty, place = self._motion.map, self._room.novelty, self.tracker.place
-        if place and not self.tracker.search_is_due(sight.time):
+        around = None if self.tracker.search_is_due(sight.time) else place
+        if self.tracker.search_failed and self.tracker.misses <= MISSES_FOR_RETRY:
+            # A small object may escape a search, so its last place gets a closer look.
+            last = self.tracker.last_place(sight.time)
+            cue = motion if novelty is None else np.maximum(motion, novelty)
+            if last and cue[last.slices].sum() > LIVELY * last.width * last.height:
+                around = last
+        if around:
             least = SMALLEST_CROP * min(self._field.width, self._field.height)
-            crop = place.square_within(max(MARGIN * place.side, least), self._field)
+            crop = around.square_within(max(MARGIN * around.side, least), self._field)
             if not self._jumped_out_of(crop):
                 return Focus(sight, crop, motion, novelty, place=place)
         if not self._pacer.worth_a_look(sight.time, self.tracker.answered_at):

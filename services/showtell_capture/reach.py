@@ -19,6 +19,8 @@ HAND_AND_OBJECT = 0.2
 """Metres from the tip of an arm."""
 BEYOND = 0.7
 """Metres past the range in which something may be held up to the camera."""
+ON_BENCH = 0.2
+"""The share of what was measured there that must be in range."""
 WIDEST_HELD = 0.45
 ADVICE_SECONDS = 0.8
 
@@ -70,9 +72,10 @@ class Reach:
         mask = place.mask(depth.shape)
         if novelty is not None and (mask & (novelty >= UNSEEN)).any():
             mask &= novelty >= UNSEEN
-        measured = depth[mask & (depth > 0)]
-        distance = float(np.median(measured)) if measured.size else self._near
-        return Blob(mask, distance, fresh=True) if distance <= self._far else None
+        within = mask & self.in_range(depth)
+        if within.sum() <= ON_BENCH * (mask & (depth > 0)).sum():
+            return None
+        return Blob(mask & (within | (depth == 0)), float(np.median(depth[within])), fresh=True)
 
     def advice(self, depth: Map, focal: float, time: float) -> str | None:
         """For a frame with nothing fresh in range: whether something is just outside it."""

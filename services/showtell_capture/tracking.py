@@ -12,8 +12,7 @@ from showtell_proto.sight import Track
 MAX_UNANSWERED = 128
 TRACK_SECONDS = 2.0
 """A track that vision has not renewed for this long is dropped."""
-SHIELD_SECONDS = 1.5
-"""The object's last place is kept out of the room for this long after it was lost."""
+LINGER_SECONDS = 1.5
 RESEARCH_SECONDS = 2.0
 INFORMED_SECONDS = 3.0
 CATCH_UP_STEPS = 6
@@ -44,6 +43,8 @@ class Tracker:
         """The time of the newest frame that vision has judged."""
         self.misses = 0
         """Answers in a row without an object."""
+        self.search_failed = False
+        """The newest answer was to a search, and found nothing."""
         self.track: Track | None = None
         self.likeness = 0.0
         """How well the object as vision last saw it matches the present frame, up to 1."""
@@ -53,10 +54,11 @@ class Tracker:
         """Where the object is in the present frame."""
         return self._last_place if self.track else None
 
-    def shielded(self, time: float) -> Region | None:
-        if self._last_place is None or time - self._found_at > SHIELD_SECONDS:
-            return None
-        return self._last_place.grown(1.3)
+    def last_place(self, time: float) -> Region | None:
+        """Where the object is, or where it would be if it was lost a moment ago."""
+        if self._last_place is None or time - self._found_at > LINGER_SECONDS:
+            return self.place
+        return self._last_place
 
     def is_informed(self, time: float) -> bool:
         return time - self.answered_at < INFORMED_SECONDS
@@ -79,6 +81,7 @@ class Tracker:
         if question.search:
             self._searched_at = question.time
         place = Region.of(track.box).scaled(self._scale) if track.box else None
+        self.search_failed = question.search and place is None
         if place is None or question.grey[place.slices].size == 0:
             self.track = None
             self.misses += 1
@@ -94,9 +97,13 @@ class Tracker:
             drift = step.drift
         self._last_place = place.moved(*(self._drift - drift))
 
+    def dismiss(self) -> None:
+        """What vision found is a part of the room."""
+        self.track = self._last_place = None
+
     def drop(self) -> None:
         """After a cut, neither the track nor the answers under way mean anything."""
-        self.track = None
+        self.track, self.search_failed = None, False
         self._questions.clear()
         self.answered_at = -math.inf
 
@@ -108,7 +115,7 @@ class Tracker:
         if self._last_place is None or self._patch is None:
             return
         self._last_place = self._last_place.moved(*shift)
-        if self.track:
+        if self.last_place(time):
             self._last_place, self.likeness = _find(self._patch, grey, self._last_place)
 
 

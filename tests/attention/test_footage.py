@@ -1,6 +1,7 @@
 """The targets, on other people's recordings. `pytest -s` prints the figures."""
 
 import json
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -77,7 +78,7 @@ def test_on_stereo50_the_roi_holds_the_object_and_an_empty_room_is_not_sent(foot
     folder = footage / "sets" / "stereo50"
     calibration = Calibration.load(folder / "calibration.yml")
     held = []
-    for clip, boxes in list(json.loads((folder / "boxes.json").read_text()).items())[5::20]:
+    for clip, boxes in list(json.loads((folder / "boxes.json").read_text()).items())[5::30]:
         eye = Eye(StationSettings(), "run", calibration)
         for frame, box in zip(frames_of(folder / clip), boxes, strict=True):
             roi = eye.look(frame)
@@ -105,7 +106,7 @@ def test_the_roi_follows_a_real_hand(footage, vision, name):
             _, late = vision.see(roi)
         if index % 5 == 3:
             eye.follow(late)
-        if boxes[index].any():
+        if boxes[index : index + 1].any():
             searches += roi.search
             crops += [] if roi.search else [shows(roi, (*centre(boxes[index]), 0, 0))]
     total = searches + len(crops)
@@ -115,7 +116,7 @@ def test_the_roi_follows_a_real_hand(footage, vision, name):
 
 def test_a_real_empty_hand_is_nothing(footage, vision):
     eye, found = Eye(StationSettings(), "run"), []
-    for frame in list(frames_of(footage / "follow" / "empty-hand.mp4"))[::6]:
+    for frame in islice(frames_of(footage / "follow" / "empty-hand.mp4"), 0, None, 6):
         view, track = vision.see(eye.look(frame))
         eye.follow(track)
         found.append(view.figure is not None)

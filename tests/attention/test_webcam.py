@@ -100,6 +100,35 @@ def test_an_object_shown_from_the_first_frame_is_never_taken_for_the_room():
     assert under(roi, roi.novelty, THING).mean() > 200
 
 
+@pytest.mark.parametrize("tremor", [0, 2])
+def test_a_lamp_becomes_room_while_others_move_but_a_trembling_object_does_not(tremor):
+    station = Station()
+    for frame in range(40):
+        box = (10 + tremor * (frame % 2), 10, 60, 60)
+        roi = station.see(room_with(box, (100 + 4 * frame, 150, 40, 40)), box)
+    assert roi.search == (not tremor)
+    assert np.median(under(roi, roi.novelty, box)) == (UNSEEN if tremor else 0)
+
+
+def test_an_object_that_was_put_down_is_no_lamp():
+    station = Station()
+    station.watch(1, room_with())
+    for frame in range(35):
+        roi = station.see(room_with(ASIDE, (100 + 4 * frame, 150, 40, 40)), ASIDE)
+    assert roi.track and under(roi, roi.novelty, ASIDE).mean() > 200
+
+
+def test_a_small_object_that_searches_miss_is_not_lost():
+    station = Station()
+    station.watch(1, room_with())
+    station.see(room_with(THING), THING)
+    rois = []
+    for _ in range(50):
+        rois.append(station.look(room_with(THING)))
+        station.eye.follow(answer(rois[-1], None if rois[-1].search else THING))
+    assert sum(roi.search for roi in rois) == 2
+
+
 def test_what_vision_takes_for_no_object_becomes_room():
     station = Station()
     station.watch(1, room_with())
