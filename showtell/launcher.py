@@ -1,16 +1,13 @@
 """Runs each service as a process of its own, and restarts one that dies."""
 
-import json
 import logging
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any
-from urllib.error import HTTPError
-from urllib.request import Request
 
+from showtell.client import Client
 from showtell.services import ServiceName
 from showtell_capture.calibration import Calibration
 from showtell_capture.cameras import check_source
@@ -18,7 +15,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.keys import api_token, hub_key
 from showtell_common.ports import free_hub_port, listen, reachable
 from showtell_common.settings import Settings
-from showtell_common.web import own_address, own_opener
+from showtell_common.web import own_address, own_trust
 from showtell_dialogue.language import Language
 from showtell_memory.lock import FolderLock
 from showtell_memory.memory import Memory
@@ -77,7 +74,7 @@ class System:
         self.settings = settings
         self.token = api_token(settings)
         self.address = own_address(settings)
-        self._opener = own_opener(settings)
+        self.client = Client(self.address, self.token, own_trust(settings))
         self.children: list[Child] = []
 
     def start(self) -> None:
@@ -104,17 +101,7 @@ class System:
         deadline = time.monotonic() + 3
         for child in self.children:
             child.finish(max(0, deadline - time.monotonic()))
-
-    def call(self, path: str, body: object = None) -> Any:
-        """The JSON answer to a GET, or with a body to a POST."""
-        data = None if body is None else json.dumps(body).encode()
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        try:
-            with self._opener.open(Request(self.address + path, data, headers), timeout=30) as got:
-                return json.load(got)
-        except HTTPError as error:
-            with error:
-                raise ShowtellError(json.load(error)["detail"]) from error
+        self.client.close()
 
     def _wait_until_all_run(self) -> None:
         deadline = time.monotonic() + START_SECONDS
@@ -123,11 +110,10 @@ class System:
                 if child.process.poll() == 1:  # it has said why
                     raise ShowtellError(f"The {child.name} service could not start.")
             self.keep_alive()
-            with suppress(OSError):
-                services = self.call("/status")["services"]
-                if sum(each["service"] in set(ServiceName) for each in services) >= len(
-                    self.children
-                ):
+            with suppress(ShowtellError):
+                listed = self.client.call("GET", "/status")["services"]
+                own = [each for each in listed if each["service"] in set(ServiceName)]
+                if len(own) >= len(self.children):
                     return
             time.sleep(0.1)
         raise ShowtellError("The services did not all start within two minutes.")

@@ -2,6 +2,15 @@
 
 from showtell_proto.commands import Reason
 
+STATUS_CODES: dict[Reason, int] = {
+    "invalid": 422,
+    "missing": 404,
+    "conflict": 409,
+    "doubt": 409,
+    "too_large": 413,
+    "unavailable": 503,
+}
+
 
 class ShowtellError(Exception):
     """Its text is one sentence that names the cause. `reason` picks the HTTP status."""

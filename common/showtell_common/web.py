@@ -38,7 +38,11 @@ def public_address(settings: Settings) -> str:
 
 
 def own_opener(settings: Settings) -> OpenerDirector:
-    """For `own_address`: it takes no proxy, and trusts the console's certificate and no other."""
+    return build_opener(ProxyHandler({}), HTTPSHandler(context=own_trust(settings)))
+
+
+def own_trust(settings: Settings) -> ssl.SSLContext:
+    """For `own_address`: it trusts the console's certificate and no other."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if uses_tls(settings):
         from showtell_common.certificate import certificate_file, public_part  # slow to import
@@ -46,7 +50,7 @@ def own_opener(settings: Settings) -> OpenerDirector:
         context.load_verify_locations(cadata=public_part(certificate_file(settings)))
         context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
         context.check_hostname = False
-    return build_opener(ProxyHandler({}), HTTPSHandler(context=context))
+    return context
 
 
 def _scheme(settings: Settings) -> str:

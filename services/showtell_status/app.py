@@ -9,24 +9,15 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from showtell_common.errors import ShowtellError
+from showtell_common.errors import STATUS_CODES, ShowtellError
 from showtell_common.keys import api_token, read_token
 from showtell_common.settings import Settings
-from showtell_proto.commands import Reason
 from showtell_status.guard import Guard
 from showtell_status.routes import ERRORS, monitoring, objects, sockets, speech, stations, uploads
 from showtell_status.routes.login import login_router
 from showtell_status.service import StatusService
 
 CONSOLE = Path(__file__).parent / "console"
-STATUS_CODES: dict[Reason, int] = {
-    "invalid": 422,
-    "missing": 404,
-    "conflict": 409,
-    "doubt": 409,
-    "too_large": 413,
-    "unavailable": 503,
-}
 
 
 def create_app(

@@ -6,6 +6,8 @@ import sys
 import threading
 import time
 import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
@@ -16,6 +18,7 @@ from showtell.commands.options import (
     Camera,
     Config,
     Data,
+    Features,
     Host,
     Hub,
     KeyFile,
@@ -38,6 +41,7 @@ def up(
     loop: Loop = False,
     workers: Annotated[int | None, Option(help="How many vision workers. Default: 1.")] = None,
     data: Data = None,
+    features: Features = None,
     port: Port = None,
     host: Host = None,
     tls: Annotated[bool, Option("--tls", help="Serve the console over HTTPS.")] = False,
@@ -54,29 +58,42 @@ def up(
         "loop": loop or None,
         "workers": workers,
         "data": data,
+        "features": features,
         "port": port,
         "host": host,
         "tls": tls or None,
         "browser": False if no_browser else None,
         "speech.enabled": False if no_speech else None,
     }
+    with until_interrupted(), launch(load_settings(flags, config)) as system:
+        open_console(system)
+        keep_running(system)
+
+
+@contextmanager
+def until_interrupted() -> Iterator[None]:
+    """Ctrl-C and SIGTERM both end the block in good order."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
-        with launch(load_settings(flags, config)) as system:
-            open_console(system)
-            print("Press Ctrl-C to stop.", flush=True)
-            while True:
-                system.keep_alive()
-                time.sleep(0.2)
+        yield
     except KeyboardInterrupt:
         print("Stopped.")
+
+
+def keep_running(system: "System") -> None:
+    print("Press Ctrl-C to stop.", flush=True)
+    while True:
+        system.keep_alive()
+        time.sleep(0.2)
 
 
 def open_console(system: "System") -> None:
     print(f"The console is at {system.address}/?token={quote(system.token, safe='')}", flush=True)
     if system.settings.browser:
-        address = f"{system.address}/?ticket={system.call('/api/ticket', {})['ticket']}"
+        ticket = system.client.call("POST", "/api/ticket")["ticket"]
+        address = f"{system.address}/?ticket={ticket}"
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 

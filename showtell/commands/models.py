@@ -1,0 +1,46 @@
+"""`models`."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from showtell.commands.options import Config, NoSpeech
+from showtell_common.configuration import load_settings
+from showtell_common.errors import ShowtellError
+
+
+def models(
+    source: Annotated[
+        Path | None,
+        Option("--from", metavar="DIR", help="Take them from a copy of a filled model folder."),
+    ] = None,
+    no_speech: NoSpeech = False,
+    config: Config = None,
+) -> None:
+    """Fetch every model ahead of time, for a place with no internet."""
+    from showtell_speech import loading
+    from showtell_vision.networks import prepare
+
+    settings = load_settings({"speech.enabled": False if no_speech else None}, config)
+    if source is not None:
+        _copy(source, settings.models)
+    prepare(settings.models)
+    print("Vision is ready.")
+    if settings.speech.enabled:
+        print(f"Speech is ready, with {loading.prepare(settings)}.")
+    print(f"The models are in {settings.models}.")
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Each folder appears whole or not at all, so that a broken copy is never taken for a model."""
+    from showtell_vision.networks import FOLDER
+
+    if not (source / FOLDER).is_dir():
+        raise ShowtellError(f"{source} is no model folder of this version: it lacks {FOLDER}.")
+    for folder in source.iterdir():
+        if folder.is_dir() and not (target / folder.name).exists():
+            partial = target / f"{folder.name}.partial"
+            shutil.copytree(folder, partial, dirs_exist_ok=True)
+            partial.rename(target / folder.name)
