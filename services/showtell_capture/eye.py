@@ -93,6 +93,7 @@ class Eye:
             in_zone=self._station.zone is not None,
             position=position,
             track=track,
+            place=focus.place.scaled(1 / sight.scale).box if focus.place else None,
         )
 
     def _near(self, blob: Blob, depth: Map, region: Region, size: Size) -> Map:
