@@ -1,9 +1,12 @@
+from contextlib import suppress
+
 import msgpack
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from showtell_proto.base import VERSION
 from showtell_proto.codec import MAX_BYTES, WireError, decode, encode
 from showtell_proto.commands import Command, Rename
 from showtell_proto.media import Preview
@@ -60,3 +63,34 @@ def test_a_damaged_message_is_refused_or_still_well_typed(data):
         return
     assert isinstance(message, Roi)
     assert message.image is None or message.image.dtype == np.uint8
+
+
+PACKABLE = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-(2**63), 2**64 - 1)
+    | st.floats()
+    | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3)
+    ),
+    max_leaves=6,
+)
+
+
+@pytest.mark.parametrize("topic", TOPICS, ids=lambda topic: topic.name)
+@settings(max_examples=15)
+@given(data=st.data())
+def test_any_values_under_the_right_keys_are_refused_or_well_typed(topic, data):
+    fields = dict.fromkeys(topic.message.model_fields, PACKABLE)
+    body = data.draw(st.fixed_dictionaries({}, optional=fields)) | {"version": VERSION}
+    with suppress(WireError):
+        assert isinstance(decode([topic.prefix(), msgpack.packb(body)]), topic.message)
+
+
+@given(PACKABLE | st.tuples(st.sampled_from(["|u1", "<f4", "|O"]), PACKABLE, PACKABLE))
+def test_a_false_array_header_is_a_wire_error(header):
+    topic, body, *buffers = encode(ROI)
+    false = msgpack.unpackb(body) | {"image": msgpack.ExtType(1, msgpack.packb(header))}
+    with pytest.raises(WireError):
+        decode([topic, msgpack.packb(false), *buffers])

@@ -1,85 +1,29 @@
 """The hub and its clients over real, encrypted sockets."""
 
 import threading
-from contextlib import ExitStack, closing
+from contextlib import closing
 
+import msgpack
 import pytest
 
+from showtell_common import watchdog
 from showtell_common.bus import Bus
 from showtell_common.errors import ShowtellError
-from showtell_common.keys import MachineKey, api_token, machine_key
-from showtell_common.node import Node
-from showtell_common.ports import free_hub_port
+from showtell_common.keys import MachineKey, machine_key
 from showtell_common.remote import Remote
-from showtell_common.settings import Settings
 from showtell_hub.service import HubService
 from showtell_memory.service import MemoryService
-from showtell_proto.codec import encode
+from showtell_proto.base import VERSION
+from showtell_proto.codec import MAX_BYTES, encode
 from showtell_proto.commands import Answer, Command, ListObjects, ReadLog, TeachFootage
+from showtell_proto.health import Heartbeat
 from showtell_proto.media import Preview
-from showtell_proto.sight import Glance, Roi, Track, View
 from showtell_proto.talk import Say
 from showtell_proto.topics import Lane
 from showtell_proto.work import Free, Job, JobDone
+from tests.bus.peers import ROI, Listener, Worker, say_until_heard
 from tests.memory.made_up import footage_of
 from tests.waiting import wait_for
-
-ROI = Roi(glance=Glance(station="main", run="r", seq=1, frame_size=(8, 8)), box=(0, 0, 8, 8))
-
-
-class Listener(Node):
-    def __init__(self, settings, *subscriptions):
-        super().__init__("listener", settings, subscriptions)
-        self.heard = []
-
-    def handle(self, message, now):
-        self.heard.append(message)
-
-    def texts(self):
-        return [message.text for message in self.heard if isinstance(message, Say)]
-
-
-class Worker(Node):
-    """A faulty one takes its first job and never asks or answers again."""
-
-    def __init__(self, settings, faulty=False):
-        super().__init__("vision", settings)
-        self.faulty, self.jobs = faulty, 0
-
-    def handle(self, message, now):
-        if isinstance(message, Job):
-            self.jobs += 1
-            view, track = View(glance=message.roi.glance), Track(glance=message.roi.glance)
-            if not self.faulty:
-                self.send(JobDone(id=message.id, to=message.sender, view=view, track=track))
-
-    def tick(self, now):
-        if not (self.faulty and self.jobs):
-            self.send(Free())
-
-
-@pytest.fixture
-def settings(tmp_path):
-    return Settings(data=tmp_path, hub=f"127.0.0.1:{free_hub_port('127.0.0.1')}")
-
-
-@pytest.fixture
-def start():
-    with ExitStack() as stack:
-
-        def run(node):
-            stack.enter_context(node.in_background())
-            return node
-
-        yield run
-
-
-def say_until_heard(speaker, listener, text, station="main"):
-    def heard():
-        speaker.send(Say(station=station, text=text))
-        return text in listener.texts()
-
-    wait_for(heard, text)
 
 
 def test_services_start_in_any_order_and_outlive_the_hub(settings, start):
@@ -180,8 +124,40 @@ def test_an_unanswered_command_ends_in_a_sentence(settings, start):
         client.request(command, Answer, 0.1).result()
 
 
-def test_keys_and_token_are_made_once_and_for_the_owner_alone(settings):
-    assert machine_key(settings) == machine_key(settings)
-    assert api_token(settings) == api_token(settings)
-    for path in (settings.key_folder, *settings.key_folder.iterdir()):
-        assert path.stat().st_mode & 0o077 == 0
+@pytest.mark.parametrize("lane", [Lane.EVENT, Lane.WORK])
+@pytest.mark.parametrize("fault", ["version", "size"])
+def test_a_foreign_or_oversized_message_is_counted_and_dropped(settings, start, lane, fault):
+    hub, listener = start(HubService(settings)), start(Listener(settings, Say))
+    topic, body = encode(Say(station="main", text="bad") if lane is Lane.EVENT else Free())
+    newer = msgpack.packb(msgpack.unpackb(body) | {"version": VERSION + 1})
+    frames = [topic, newer] if fault == "version" else [topic, body, bytes(MAX_BYTES)]
+    counter = listener if lane is Lane.EVENT else hub
+    with closing(Bus(settings.hub, machine_key(settings), "faulty", [])) as faulty:
+        wait_for(lambda: counter.counts["malformed"] or faulty.send(lane, frames), pause=0.5)
+    say_until_heard(listener, listener, "still here")
+    assert "bad" not in listener.texts()
+
+
+def test_a_loop_that_hangs_goes_on_beating_and_says_so(settings, start):
+    class Hanging(Listener):
+        released = threading.Event()
+
+        def tick(self, now):
+            if self.connected:
+                self.released.wait()
+
+    start(HubService(settings))
+    listener, hanging = start(Listener(settings, Heartbeat)), start(Hanging(settings))
+    try:
+        wait_for(lambda: any(b.busy_for > 2 * watchdog.HELD_UP for b in listener.beats(hanging)))
+    finally:
+        hanging.released.set()
+    wait_for(lambda: listener.beats(hanging)[-1].busy_for == 0)
+
+
+def test_a_service_that_is_stopped_says_goodbye(settings, start):
+    start(HubService(settings))
+    listener, leaver = start(Listener(settings, Heartbeat)), Listener(settings)
+    with leaver.in_background():
+        wait_for(lambda: listener.beats(leaver))
+    wait_for(lambda: listener.beats(leaver)[-1].leaving)

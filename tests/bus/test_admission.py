@@ -1,0 +1,97 @@
+"""Processes that must get no work, on a real bus with a real status service."""
+
+import time
+from contextlib import closing
+
+import msgpack
+import pytest
+
+from showtell_common.bus import Bus
+from showtell_common.keys import machine_key
+from showtell_common.node import Node
+from showtell_common.remote import Remote
+from showtell_hub.service import HubService
+from showtell_memory.service import MemoryService
+from showtell_proto.base import VERSION
+from showtell_proto.codec import encode
+from showtell_proto.commands import Answer, Command, ListObjects, TeachFootage
+from showtell_proto.topics import Lane
+from showtell_proto.work import Free, Job, JobDone
+from showtell_status.service import StatusService
+from tests.bus.peers import ROI, Worker
+from tests.memory.made_up import footage_of
+from tests.waiting import wait_for
+
+
+@pytest.fixture
+def status(settings, start):
+    start(HubService(settings))
+    return start(StatusService(settings))
+
+
+def refusal_of(status, instance):
+    reports = status.board.services(time.monotonic())
+    return next((r for r in reports if r.instance == instance and r.state == "problem"), None)
+
+
+def run_jobs(status):
+    for _ in range(4):
+        status.request(Job(sender=status.instance, roi=ROI), JobDone, 60).result()
+
+
+def test_a_worker_of_an_unwanted_feature_space_gets_no_work(settings, start, status):
+    start(MemoryService(settings))
+    misfit = Worker(settings)
+    misfit.facts["space"] = "other-9"
+    start(misfit)
+    report = wait_for(lambda: refusal_of(status, misfit.instance))
+    assert "other-9" in report.problem
+    assert "vision" in "".join(status.board.missing(time.monotonic()))
+    start(Worker(settings))
+    run_jobs(status)
+    assert misfit.jobs == 0
+
+
+def test_a_worker_of_another_protocol_is_named_and_gets_no_work(settings, start, status):
+    lasting = {"service": "vision", "instance": "new", "host": "attic", "pid": 7, "uptime": 1}
+    beat = msgpack.packb({"version": VERSION + 1, **lasting, "rate": "means something else now"})
+    with closing(Bus(settings.hub, machine_key(settings), "new", [])) as newer:
+
+        def refused():
+            newer.send(Lane.EVENT, [b"heartbeat/new/", beat])
+            newer.send(Lane.WORK, encode(Free()))
+            return refusal_of(status, "new")
+
+        report = wait_for(refused)
+        assert (report.host, report.pid) == ("attic", 7)
+        assert f"protocol version {VERSION + 1}" in report.problem
+        start(Worker(settings))
+        run_jobs(status)
+        assert newer.receive(0) == []
+
+
+def test_a_second_memory_is_refused_and_never_takes_over(settings, start, status, tmp_path):
+    elsewhere = settings.model_copy(update={"data": tmp_path / "2", "keys": settings.key_folder})
+    remote = Remote(status, "test")
+    with MemoryService(settings).in_background():
+        remote.ask(ListObjects())
+        second = start(MemoryService(elsewhere))
+        remote.ask(TeachFootage(name="cup", footage=footage_of("cup")))
+        assert "has the job" in wait_for(lambda: refusal_of(status, second.instance)).problem
+    order = TeachFootage(name="box", footage=footage_of("box"))
+    asked = status.request(Command(sender=status.instance, source="test", order=order), Answer, 60)
+    wait_for(lambda: any("memory" in each for each in status.board.missing(time.monotonic())))
+    start(MemoryService(settings))
+    asked.result()
+    assert [each.name for each in remote.ask(ListObjects()).objects] == ["cup", "box"]
+    assert second._memory.vocabulary().objects == []
+
+
+def test_a_second_camera_of_one_station_stands_by_until_the_first_has_gone(settings, start, status):
+    first, second = (Node("capture", settings, station="main") for _ in range(2))
+    other = start(Node("capture", settings, station="door"))
+    with first.in_background():
+        start(second)
+        assert "station name" in wait_for(lambda: refusal_of(status, second.instance)).advice
+        assert not refusal_of(status, other.instance)
+    wait_for(lambda: status.board.stations().get("main", first).instance == second.instance)
