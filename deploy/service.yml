@@ -1,0 +1,40 @@
+# What the services of all Compose files have in common. This file starts nothing.
+services:
+  service:
+    image: ${IMAGE:-showtell}
+    restart: unless-stopped
+    init: true
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    logging:
+      driver: json-file
+      options: {max-size: 10m, max-file: "3"}
+    # A setting without a value is passed on if the shell or an env file gives it one.
+    environment:
+      SHOWTELL_LANGUAGE:
+      SHOWTELL_VISION__THREADS:
+      SHOWTELL_SPEECH__ENGINE:
+
+  # Only capture is told the camera's address, which may hold a password.
+  capture:
+    extends: service
+    command: showtell run capture
+    environment:
+      SHOWTELL_STATION:
+      SHOWTELL_CAMERA:
+      SHOWTELL_CALIBRATION:
+      SHOWTELL_LOOP:
+      SHOWTELL_RATE:
+      SHOWTELL_NEAR:
+      SHOWTELL_FAR:
+      SHOWTELL_ZONE:
+      SHOWTELL_HEAD:
+
+  speech:
+    extends: service
+    command: showtell run speech
+    environment:
+      SHOWTELL_STATION:
+      SHOWTELL_SPEECH__VOICE:
