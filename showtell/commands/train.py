@@ -15,7 +15,7 @@ train = Typer(no_args_is_help=True, help="Make the weights that ship with the pa
 Out = Annotated[Path, Option(metavar="DIR", help="Where to write the weights.")]
 Seed = Annotated[int, Option(min=0, help="Of the random numbers.")]
 Cutouts = Annotated[
-    Path, Argument(help="A folder of PNG files with alpha, named OBJECT-NUMBER.png.")
+    list[Path], Argument(help="PNG files with alpha, named OBJECT-NUMBER.png, or folders of them.")
 ]
 
 
@@ -47,3 +47,19 @@ def hierarchy(
     from showtell.training.combinations import train_hierarchy
 
     print(f"Wrote {train_hierarchy(cutouts, out, views, seed)}.")
+
+
+@train.command()
+def identification(
+    cutouts: Cutouts,
+    out: Out = Path(),
+    objects: Annotated[int, Option(min=2, help="How many objects to tell apart.")] = 126,
+    views: Annotated[int, Option(min=1, help="How many views of each to draw.")] = 24,
+    seed: Seed = 0,
+    config: Config = None,
+) -> None:
+    """The frozen layers whose outputs serve as category features."""
+    from showtell.training.identification import train_identification
+
+    settings = load_settings({}, config)
+    print(f"Wrote {train_identification(settings, cutouts, out, objects, views, seed)}.")

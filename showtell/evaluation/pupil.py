@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from showtell.evaluation.takes import Take
 from showtell_common.remote import unless_refused
+from showtell_common.settings import CategorySettings
 from showtell_common.spaces import FeatureSpace
 from showtell_memory.memory import Memory
 from showtell_memory.voting import nearest
@@ -21,6 +22,9 @@ from showtell_proto.commands import (
 )
 from showtell_proto.knowledge import Verdict
 from showtell_proto.sight import Figure
+
+NO_CATEGORIES = CategorySettings(facets={})
+"""Categories have no say in which object is named, and take time."""
 
 
 class Pupil:
@@ -42,11 +46,13 @@ class Pupil:
                 refused.append(take)
             else:
                 self.ids[take.name] = unless_refused(outcome).changes[-1].object
+        self.memory.consolidate()
         return refused
 
     def forget(self, name: str) -> None:
         if name in self.ids:
             unless_refused(self.ask(Forget(object=self.ids.pop(name))))
+            self.memory.consolidate()
 
     def recognize(self, footage: Footage) -> Verdict:
         verdict = unless_refused(self.ask(Recognize(footage=footage))).verdict
@@ -65,9 +71,11 @@ class Pupil:
 
 
 @contextmanager
-def new_pupil(space: FeatureSpace) -> Iterator[Pupil]:
+def new_pupil(
+    space: FeatureSpace, categories: CategorySettings = NO_CATEGORIES, consolidating: bool = True
+) -> Iterator[Pupil]:
     with (
         TemporaryDirectory(prefix="showtell-") as folder,
-        closing(Memory(Path(folder), space)) as memory,
+        closing(Memory(Path(folder), space, categories, consolidating)) as memory,
     ):
         yield Pupil(memory)

@@ -28,6 +28,8 @@ class Take:
     """None if the showing has no object."""
     source: str
     views: list[View] = field(default_factory=list)
+    period: float = 0.1
+    """Seconds from one view to the next."""
     still: bytes = b""
     """A frame near the middle, as JPEG."""
     rois: list[bytes] = field(default_factory=list)
@@ -73,7 +75,11 @@ class Recorder:
         )
 
     def take(self, name: str | None, source: str, frames: Iterable[Frame]) -> Take:
-        take, stills = Take(name, source), []
+        take, stills, times = Take(name, source), [], []
+
+        def timed(frame: Frame) -> Frame:
+            times.append(frame.time)
+            return frame
 
         def see(roi: Roi) -> tuple[View, Track]:
             view, followed = self.watcher.see(roi)
@@ -81,12 +87,15 @@ class Recorder:
                 take.rois.append(_square(roi.image))
             return view, followed
 
+        frames = map(timed, map(_left, frames) if self.left_eye else frames)
         for picture, view in replace(self.watcher, see=see).watch(frames, source):
             if len(take.views) % 8 == 0:
                 stills.append(_square(picture))
             take.views.append(view)
             if self.keep_pictures and view.figure:
                 take.centres.append(_square(picture))
+        if len(take.views) > 1:
+            take.period = (times[-1] - times[0]) / (len(take.views) - 1)
         take.still = stills[len(stills) // 2]
         return take
 
@@ -94,9 +103,7 @@ class Recorder:
         for entry in progress(entries, label):
             frames = read_showing(entry.path, self.on_broken)
             try:
-                yield self.take(
-                    entry.name, str(entry.path), map(_left, frames) if self.left_eye else frames
-                )
+                yield self.take(entry.name, str(entry.path), frames)
             except ShowtellError as error:
                 if error.reason == "unavailable":
                     raise

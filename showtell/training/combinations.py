@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from safetensors.numpy import save_file
 
-from showtell.training.cutouts import Cutouts, held
+from showtell.training.cutouts import held, read_cutouts
 from showtell_common.errors import ShowtellError
 from showtell_vision.hierarchy import layers
 from showtell_vision.windows import Map
@@ -18,9 +18,9 @@ SPARSENESS = 0.15
 ROUNDS = 60
 
 
-def train_hierarchy(cutouts: Path, out: Path, views: int, seed: int) -> Path:
+def train_hierarchy(cutouts: list[Path], out: Path, views: int, seed: int) -> Path:
     rng = np.random.default_rng(seed)
-    sprites = [sprite for own in Cutouts(cutouts).objects.values() for sprite in own]
+    sprites = [sprite for own in read_cutouts(cutouts).values() for sprite in own]
     samples = []
     for _ in range(views):
         picture, mask = layers.at_full_size(*held(rng, sprites[rng.integers(len(sprites))], 180))

@@ -13,19 +13,20 @@ from showtell_proto.base import ByteMap, Image
 from showtell_vision.figure_ground import PICTURE_MARGIN, PICTURE_SIDE
 
 
-class Cutouts:
-    """A folder of PNG files with alpha. `cup-0.png` and `cup-1.png` are views of one object."""
-
-    def __init__(self, folder: Path) -> None:
-        self.objects: dict[str, list[Sprite]] = {}
-        for path in sorted(folder.glob("*.png")):
+def read_cutouts(paths: list[Path]) -> dict[Path, list[Sprite]]:
+    """PNG files with alpha, or folders of them. cup-0.png and cup-1.png show one object."""
+    objects: dict[Path, list[Sprite]] = {}
+    for given in paths:
+        if not (found := sorted(given.glob("*.png")) if given.is_dir() else [given]):
+            raise ShowtellError(f"There is no PNG file in {given}.", "missing")
+        for path in found:
             data = np.fromfile(path, np.uint8)
             sprite = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
             if sprite is None or sprite.shape[2:] != (4,) or sprite.dtype != np.uint8:
                 raise ShowtellError(f"{path} is not an 8-bit picture with alpha.")
-            self.objects.setdefault(re.sub(r"-[0-9]+$", "", path.stem), []).append(trim(sprite))
-        if not self.objects:
-            raise ShowtellError(f"There is no PNG file in {folder}.", "missing")
+            name = path.parent / re.sub(r"-[0-9]+$", "", path.stem)
+            objects.setdefault(name, []).append(trim(sprite))
+    return objects
 
 
 def held(rng: Generator, sprite: Sprite, turn: float) -> tuple[Image, ByteMap]:

@@ -15,11 +15,12 @@ ANY_SKIN = np.array([[0.08, -0.12], [0.9, 0.6]])
 """The least and the most log(red / green) and log(green / blue), of any tone in any light."""
 WRIST = 350
 """So many pixels of skin nearest to the arm's entry are the sample."""
-LEAST_SPREAD = 0.04
+LEAST_SPREAD = (0.035, 0.025, 0.2)
+"""Of those two and of log(red). Fingers are shaded otherwise than the wrist."""
 TOLERANCE = 3.0
 """In standard deviations."""
 UNCHANGED = 40
-"""Depth spills over an object's edge. With less novelty than this, a pixel is the room's."""
+"""Depth spills over an object's edge. With less novelty than this, a pixel there is the room's."""
 LEAST_PIXELS = 110
 
 
@@ -30,7 +31,7 @@ def cut_out_by_depth(roi: Roi) -> Cutout | None:
     whole, size = (0, 0, roi.image.shape[1], roi.image.shape[0]), (SIDE, SIDE)
     near = cut(roi.near, whole, size) > 127
     if roi.novelty is not None:
-        near &= cut(roi.novelty, whole, size) >= UNCHANGED
+        near &= (cut(roi.novelty, whole, size) >= UNCHANGED) | ~_grown(~near, 11)
     if not near.any():
         return None
     entry = _entry(near, roi.in_zone)
@@ -58,13 +59,15 @@ def _arm(picture: Map, near: Map, entry: Map) -> Map:
     blue, green, red = np.moveaxis(np.log(picture.astype(np.float32) + 8), -1, 0)
     tint = np.dstack([red - green, green - blue])
     way = cv2.distanceTransform((~entry).astype(np.uint8), cv2.DIST_L2, 3)
-    possible = _opened(near & ((tint > ANY_SKIN[0]) & (tint < ANY_SKIN[1])).all(axis=-1), 5)
+    tinted = near & ((tint > ANY_SKIN[0]) & (tint < ANY_SKIN[1])).all(axis=-1)
+    possible = _opened(tinted, 5)
     if not possible.any():
         return possible
     wrist = possible & (way <= np.sort(way[possible])[:WRIST][-1])
-    offsets = tint - np.median(tint[wrist], axis=0)
-    spread = np.cov(offsets[wrist].T) + LEAST_SPREAD**2 * np.eye(2)
-    alike = near & (((offsets @ np.linalg.inv(spread)) * offsets).sum(axis=-1) < TOLERANCE**2)
+    colour = np.dstack([tint, red])
+    offsets = colour - np.median(colour[wrist], axis=0)
+    spread = np.cov(offsets[wrist].T) + np.diag(LEAST_SPREAD) ** 2
+    alike = tinted & (((offsets @ np.linalg.inv(spread)) * offsets).sum(axis=-1) < TOLERANCE**2)
     skin = np.zeros_like(near)
     for part in parts(_opened(alike, 2), bridge=3):
         skin |= part & (part & wrist).any()

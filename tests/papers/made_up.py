@@ -1,0 +1,38 @@
+"""Takes with made-up vectors, so that what memory must answer is known."""
+
+import cv2
+import numpy as np
+
+from showtell.evaluation.takes import Take
+from showtell_common.spaces import DEEP
+from showtell_proto.sight import Figure, Glance, View
+
+MASK = cv2.imencode(".png", np.full((32, 32), 255, np.uint8))[1].tobytes()
+
+
+def jpeg(colour):
+    return cv2.imencode(".jpg", np.full((32, 32, 3), colour, np.uint8))[1].tobytes()
+
+
+def direction(seed):
+    vector = np.random.default_rng(seed).standard_normal(DEEP.size)
+    return vector / np.linalg.norm(vector)
+
+
+def take(name, looks, views=12, empty=0, seed=0, colour=(0, 0, 200)):
+    """`looks` numbers what it looks like; two takes of one number are within "known"."""
+    made = Take(name, f"made/{name}", still=jpeg(colour))
+    for seq in range(views + empty):
+        glance, figure = Glance(station="main", run="r", seq=seq, frame_size=(64, 48)), None
+        if seq < views:
+            vector = direction(looks) + 0.45 * DEEP.unknown * direction([looks, seed, seq, 1])
+            figure = Figure(
+                picture=jpeg(colour),
+                mask=MASK,
+                space=DEEP.name,
+                vector=(vector / np.linalg.norm(vector)).astype(np.float32),
+                box=(0, 0, 32, 32),
+                outline=[(0, 0), (32, 0), (0, 32)],
+            )
+        made.views.append(View(glance=glance, figure=figure))
+    return made
