@@ -51,8 +51,9 @@ function hint(percept, now) {
 function drawOutline(percept) {
   const outline = byId("outline");
   if (percept?.frame_size) {
-    outline.setAttribute("viewBox", `0 0 ${percept.frame_size.join(" ")}`);
-    byId("stage").style.setProperty("--shape", percept.frame_size.join(" / "));
+    const [width, height] = percept.frame_size;
+    outline.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    byId("stage").style.setProperty("--shape", width / height);
   }
   outline.firstElementChild.setAttribute("points", percept?.outline.join(" ") ?? "");
 }

@@ -7,6 +7,7 @@ import { speak } from "./voice.js";
 const KEPT = 100;
 /** The dialogue lets a question lapse this long after it was asked, or its object last seen. */
 const QUESTION_MS = 25_000;
+const HEARING_MS = 1200;
 
 const sentences = byId("sentences");
 const scroller = byId("scroller");
@@ -14,6 +15,7 @@ const buttons = byId("yes-or-no");
 /** Spoken sentences that wait for their reply, since one without a reply was only chatter. */
 const overheard = new Map();
 let question = null;
+let hearing;
 
 export function clear() {
   sentences.replaceChildren();
@@ -22,6 +24,12 @@ export function clear() {
 }
 
 export function add(sentence) {
+  clearTimeout(hearing);
+  byId("hearing").hidden = sentence.type !== "speaking";
+  if (sentence.type === "speaking") {
+    hearing = setTimeout(() => (byId("hearing").hidden = true), HEARING_MS);
+    return;
+  }
   if (sentence.type === "heard") {
     if (sentence.spoken && !sentence.direct) overheard.set(sentence.id, sentence);
     else append(sentence);

@@ -5,7 +5,7 @@ import { cutout } from "./cutouts.js";
 import { byId, counted, element, setList, setTags, setText } from "./dom.js";
 import { forget, removeView, rename, setLessons } from "./edits.js";
 import { toast } from "./notices.js";
-import { watch } from "./state.js";
+import { state, watch } from "./state.js";
 
 const dialog = byId("details");
 let shown = null;
@@ -20,6 +20,7 @@ function lookAlike({ object, name, share }) {
 }
 
 function storedView({ id }) {
+  if (state.readOnly) return element("li", {}, cutout(id));
   const onclick = () => removeView(id);
   return element("li", {}, element("button", { ariaLabel: `Remove view ${id}`, onclick }, cutout(id)));
 }

@@ -65,7 +65,7 @@ export function setLessons(list, lessons, most = Infinity) {
       "li",
       {},
       element("p", {}, element("bdi", {}, about), element("span", { className: "quiet" }, facts)),
-      element("button", { className: "small", ariaLabel, onclick: () => undo(lesson, about) }, "Undo"),
+      element("button", { className: "small changes", ariaLabel, onclick: () => undo(lesson, about) }, "Undo"),
     );
   });
 }

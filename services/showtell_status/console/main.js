@@ -40,6 +40,8 @@ watch(["connected", "status"], ({ connected, status }) => {
   setText(health, !connected ? "Reconnecting…" : status.ready ? "Ready" : "Not ready");
 });
 
+watch(["readOnly"], ({ readOnly }) => document.body.classList.toggle("read-only", readOnly));
+
 watch(["stations"], ({ stations, station }) => {
   const link = (name) =>
     element(

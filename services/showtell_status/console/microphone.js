@@ -88,7 +88,7 @@ function connect(rate) {
 }
 
 function press() {
-  if (push.disabled || push.hidden || push.ariaPressed === "true") return;
+  if (push.hidden || push.ariaPressed === "true") return;
   hush();
   clearTimeout(timer);
   if (mode !== "push") setMode("push");
@@ -105,22 +105,28 @@ function release() {
   }, TAIL_MS);
 }
 
+function remark(speech) {
+  if (state.readOnly) return "This token can look, but change nothing.";
+  if (!speech) return state.station ? "Speech is not running here, so please type." : "";
+  const { engine, progress, microphone } = speech.facts;
+  if (engine === "loading") return `Getting ready to listen… ${progress ?? ""}`;
+  return speech.problem ?? (microphone === "station" ? "The station's own microphone listens." : "");
+}
+
 function draw() {
   const speech = serviceHere("speech");
   toggle.ariaChecked = mode === "open";
-  push.hidden = mode === "open";
-  toggle.disabled = push.disabled = !speech && !mode;
-  const missing = speech ? speech.problem : state.station && "Speech is off here. Typing works.";
-  setText(byId("sound-note"), problem || missing || "");
+  toggle.hidden = state.readOnly || (!speech && !mode);
+  push.hidden = toggle.hidden || mode === "open";
+  setText(byId("sound-note"), problem || remark(speech));
 }
 
 watch(["speaking"], ({ speaking }) => line?.send(speaking ? "speaking" : "quiet"));
 watch(["status", "sending"], ({ sending }) => {
   // The microphone goes with the camera, so a tab that only watches does not listen unasked.
   const isFilming = sending && byId("video").srcObject;
-  if (isUndecided && isFilming && serviceHere("speech") && !localStorage.getItem(SWITCHED_OFF)) {
-    setMode("open");
-  }
+  const isWanted = serviceHere("speech")?.facts.microphone === "browser";
+  if (isUndecided && isFilming && isWanted && !localStorage.getItem(SWITCHED_OFF)) setMode("open");
   draw();
 });
 
@@ -137,7 +143,7 @@ push.onlostpointercapture = release;
 push.oncontextmenu = (event) => event.preventDefault();
 addEventListener("keydown", (event) => {
   const isFree = event.target === push || !event.target.closest("input, button, dialog");
-  if (event.key !== " " || !isFree || state.view !== "teach" || push.hidden || push.disabled) return;
+  if (event.key !== " " || !isFree || state.view !== "teach" || push.hidden) return;
   event.preventDefault();
   press();
 });

@@ -9,28 +9,30 @@ import { state, update, watch } from "./state.js";
 /** Marks a tab whose camera is on, so that it takes its station back when it is reloaded. */
 const FILMING = "showtell.filming";
 const RELOAD_MS = 5000;
+/** For this long the station may still be reported as taken, by this tab itself. */
+const RELEASE_MS = 4000;
 const ELSEWHERE = "Another tab or browser is this station's camera.";
 
 const preview = new Preview(byId("picture"));
 let source = null;
 let stopSending = null;
 let attempt = 0;
+let releasedAt = -Infinity;
 let isPaused = false;
 let isUndecided = true;
 let wasElsewhere = false;
-let message = ["", ""];
+let message = ["The camera is off", "Choose what to show."];
 
 function stop(title, text) {
   attempt++;
   isUndecided = isPaused = wasElsewhere = false;
   message = [title, text];
-  // The next poll would say so too, but until then this tab would take itself for another.
-  const station = state.sending ? { ...state.station, taken: false } : state.station;
+  if (state.sending) releasedAt = performance.now();
   stopSending?.();
   source?.stop();
   source = stopSending = null;
   sessionStorage.removeItem(FILMING);
-  update({ sending: false, station });
+  update({ sending: false });
   draw();
   offerCameras();
 }
@@ -72,23 +74,25 @@ async function offerCameras() {
 }
 
 /** The title and text of the curtain, or null while there is a picture. */
-function curtain({ connected, station, status, percept }, isElsewhere) {
+function curtain({ connected, station, status, percept, readOnly }, isElsewhere) {
   if (source?.surface) return null;
   if (!connected) return ["Connecting…", "This page goes on by itself once showtell answers."];
   if (!station) return ["No station yet", status.missing.join(" ")];
-  if (station.browser && !source && !isElsewhere) return message;
+  if (station.browser && !source && !isElsewhere) {
+    return readOnly ? ["Nothing to see", "No browser is this station's camera."] : message;
+  }
   return percept?.state === "offline" ? ["Waiting for pictures…", percept.hint ?? ""] : null;
 }
 
 function draw() {
   const { station, view, connected } = state;
-  const isElsewhere = Boolean(station?.taken && !source);
+  const isElsewhere = station?.taken && !source && performance.now() - releasedAt > RELEASE_MS;
   if (wasElsewhere && !isElsewhere) {
     message = ["The station is free", "The tab that was its camera has gone. Take over here?"];
   }
   wasElsewhere = isElsewhere;
   const words = curtain(state, isElsewhere);
-  const isWatching = Boolean(station && !source?.surface && (!station.browser || station.taken || source));
+  const isWatching = station && !source?.surface && (!station.browser || isElsewhere || source);
   preview.want(isWatching && view === "teach");
 
   byId("curtain").hidden = !words;
@@ -99,8 +103,7 @@ function draw() {
   for (const each of [byId("video"), byId("picture")]) each.hidden = !!words || each !== surface;
   byId("scene").classList.toggle("mirrored", Boolean(source?.mirrored));
 
-  const own = station && !station.browser ? "The station's own camera" : "";
-  setText(byId("source"), source?.label ?? (isElsewhere ? ELSEWHERE : own));
+  setText(byId("source"), source?.label ?? (isElsewhere ? ELSEWHERE : ""));
   byId("stop").hidden = !source;
   byId("pause").hidden = !source?.setPaused;
   setText(byId("pause"), isPaused ? "Play" : "Pause");
@@ -108,7 +111,7 @@ function draw() {
 
 watch(["station"], ({ station }) => {
   if (!isUndecided) return;
-  if (station.browser && !station.taken) film();
+  if (station.browser && !station.taken && !state.readOnly) film();
   else isUndecided = sessionStorage.getItem(FILMING) !== null && performance.now() < RELOAD_MS;
 });
 watch(["station", "connected", "status", "percept", "view"], draw);

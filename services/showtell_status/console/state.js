@@ -5,6 +5,7 @@ export const state = {
   /** The id of the object whose details are open. */
   opened: null,
   connected: null,
+  readOnly: false,
   status: null,
   stations: [],
   /** The entry of `stations` that this tab is at. */

@@ -16,6 +16,7 @@ export async function stayInSync(conversation) {
   watch(["view", "opened"], refreshKnowledge);
   for (;;) {
     try {
+      if (!state.connected) update({ readOnly: (await call("/api/access")).read_only });
       const [status, stations] = await Promise.all([call("/status"), call("/api/stations")]);
       const name = state.station?.name ?? chosen;
       const station = stations.find((each) => each.name === name) ?? state.station ?? stations[0];

@@ -80,6 +80,6 @@ watch(["view", "status", "connected"], ({ view, status, connected, stations }) =
   setList(byId("services"), reports, serviceRow, (report) => report.instance);
   reports.forEach((report, index) => fillServiceRow(byId("services").children[index], report));
   const parts = [counted(stations.length, "station"), counted(reports.length, "service")];
-  const summary = status.missing.join(" ") || `${parts.join(", ")}, version ${status.version}`;
+  const summary = [...status.missing, ...status.advice].join(" ") || `${parts.join(", ")}, version ${status.version}`;
   setText(byId("system-summary"), connected ? summary : "showtell does not answer. These figures are old.");
 });

@@ -28,8 +28,8 @@ export function hush() {
 }
 
 /** Of several tabs at one station, the one that listens or films speaks. */
-function isSpeaker({ listening, sending, station }) {
-  return listening || sending || (!station.browser && document.hasFocus());
+function isSpeaker({ listening, sending, station, readOnly }) {
+  return listening || sending || (!station.browser && !readOnly && document.hasFocus());
 }
 
 export function speak(text) {

@@ -3,7 +3,7 @@
 import secrets
 import time
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Request
 
 from showtell_status.routes import Body
 
@@ -17,6 +17,11 @@ class Ticket(Body):
 def login_router(token: str) -> APIRouter:
     router = APIRouter(include_in_schema=False)
     expiry: dict[str, float] = {}
+
+    @router.get("/api/access")
+    async def access(request: Request) -> dict[str, bool]:
+        """Lets the console leave out what the guard would refuse."""
+        return {"read_only": getattr(request.state, "read_only", False)}
 
     @router.post("/api/ticket")
     async def issue() -> Ticket:

@@ -11,6 +11,7 @@ from showtell_proto.base import Message, Station
 from showtell_proto.knowledge import Percept
 from showtell_proto.media import BrowserFrame, Insight, Inspect, Preview, Simulate, Watch
 from showtell_proto.requests import new_id
+from showtell_proto.sound import Speaking
 from showtell_proto.talk import Heard, Say
 from showtell_proto.topics import TOPIC_OF, period_of
 from showtell_status.routes import Service
@@ -19,6 +20,7 @@ router = APIRouter()
 TAKEN = 4409
 """The close code for a second browser that offers its camera to a station."""
 SENDER_SILENCE = 10.0
+EVENTS = (Percept, Speaking, Heard, Say)
 
 
 @router.websocket("/events")
@@ -30,7 +32,7 @@ async def events(socket: WebSocket, service: Service, history: bool = False) -> 
         await socket.send_json({"type": kind, **message.model_dump(mode="json"), **more})
 
     async def pour() -> None:
-        with service.listeners.listen(lambda m: isinstance(m, Percept | Heard | Say), 256) as queue:
+        with service.listeners.listen(lambda message: isinstance(message, EVENTS), 256) as queue:
             for sentence in list(service.conversation) if history else []:
                 await send(sentence, earlier=True)
             sent_at: dict[str, float] = {}
