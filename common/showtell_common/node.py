@@ -75,6 +75,7 @@ class Node:
         self._unanswered = 0
         self._echoed = -math.inf
         self._stopping = False
+        self._loop: threading.Thread | None = None
 
     def handle(self, message: Message, now: float) -> None:
         """Takes each message that arrives."""
@@ -92,7 +93,8 @@ class Node:
 
     def send(self, message: Message) -> None:
         self._outbox.append((TOPIC_OF[type(message)].lane, encode(message)))
-        self._bus.wake()
+        if threading.current_thread() is not self._loop:  # it would wake itself for ever
+            self._bus.wake()
 
     def request(self, request: Request, reply: type[Expected], patience: float) -> Future[Expected]:
         """Resends until the reply comes; the future fails after `patience` seconds without."""
@@ -116,6 +118,7 @@ class Node:
         self._last_error = f"Dropped {error}."
 
     def run(self) -> None:
+        self._loop = threading.current_thread()
         try:
             with self._watchdog.watching():
                 while not self._stopping:
