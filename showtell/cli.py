@@ -12,19 +12,22 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from showtell.commands import calibrate, evaluate, files, objects, running
+from showtell.commands import backup, calibrate, evaluate, files, objects, running
 from showtell.commands.cluster import cluster
+from showtell.commands.demo import demo
+from showtell.commands.features import features
 from showtell.commands.health import doctor, status
 from showtell.commands.keys import keys
+from showtell.commands.models import models
 from showtell.commands.speech import check_speech
 from showtell.commands.train import train
 from showtell_common.errors import ShowtellError
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 PANELS: dict[str, list[Callable[..., None]]] = {
-    "Running": [running.up, running.run, running.token, status, doctor],
+    "Running": [running.up, demo, running.run, running.token, status, doctor],
     "Files": [files.teach, files.recognize, evaluate.evaluate],
-    "Tools": [calibrate.calibrate, check_speech],
+    "Tools": [models, calibrate.calibrate, check_speech],
     "Objects": [
         objects.objects,
         objects.rename,
@@ -32,11 +35,14 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         objects.lessons,
         objects.undo,
         objects.log,
+        features,
+        backup.export,
+        backup.import_,
     ],
 }
 for panel, commands in PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=panel)(command)
 app.add_typer(keys, name="keys", rich_help_panel="Several machines")
 app.add_typer(cluster, name="cluster", rich_help_panel="Several machines")
 app.add_typer(train, name="train", rich_help_panel="Tools")

@@ -24,10 +24,11 @@ class Remote:
 
     node: Node
     source: str
+    patience: float = COMMAND_PATIENCE
 
     def ask(self, order: Order) -> Outcome:
         command = Command(sender=self.node.instance, source=self.source, order=order)
-        answer = self.node.request(command, Answer, COMMAND_PATIENCE).result()
+        answer = self.node.request(command, Answer, self.patience).result()
         return unless_refused(answer.outcome)
 
     def see(self, roi: Roi) -> tuple[View, Track]:

@@ -112,6 +112,12 @@ class ChangeFeatures(Message):
     features: FeatureKind
 
 
+class Import(Message):
+    kind: Literal["import"] = "import"
+    staging: Id
+    """Names a database that `showtell import` has prepared in the data folder."""
+
+
 class DescribeMemory(Message):
     kind: Literal["describe_memory"] = "describe_memory"
 
@@ -155,6 +161,7 @@ Edit = (
     | UndoLast
     | RemoveView
     | ChangeFeatures
+    | Import
 )
 Query = (
     Recognize

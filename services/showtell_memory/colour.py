@@ -1,19 +1,51 @@
-"""An object's colours, as far as possible whatever the light."""
+"""An object's colours, with some constancy under another light."""
 
 import cv2
 import numpy as np
 
-from showtell_proto.base import Vector
+from showtell_proto.base import FloatMap, Vector
 
-REACH = 0.8
-SIDE = 32
+HUES = np.linspace(0, 2 * np.pi, 24, endpoint=False, dtype=np.float32)
+SATURATIONS = np.array([0.3, 0.7], np.float32)
+LIGHTNESSES = np.array([0.2, 0.45, 0.7, 0.95], np.float32)
+SIZE = (len(HUES) * len(SATURATIONS) + 1) * len(LIGHTNESSES)
+HUE_WIDTH = np.radians(12).item()
+WIDTH = 0.2
+GREY = 0.1
+"""Up to this saturation a pixel has no hue, and from `WIDTH` above it all of it."""
+ADAPTATION = 0.5
+"""How far the brightest pixels are taken for white. A tight crop may hold nothing white."""
+PIXELS = 256
 
 
 def colours(picture: bytes, mask: bytes) -> Vector:
+    """The root of a smooth histogram, which has unit length; zeros if nothing can be read."""
     image = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_REDUCED_COLOR_4)
-    if image is None:
-        return np.zeros(64, np.float32)
-    inside = cv2.imdecode(np.frombuffer(mask, np.uint8), cv2.IMREAD_GRAYSCALE)
-    inside = cv2.resize(inside, image.shape[1::-1], interpolation=cv2.INTER_AREA)
-    counts = cv2.calcHist([image], [0, 1, 2], inside, [4, 4, 4], [0, 256] * 3).ravel()
-    return np.sqrt(counts / max(counts.sum(), 1))
+    shape = cv2.imdecode(np.frombuffer(mask, np.uint8), cv2.IMREAD_GRAYSCALE)
+    if image is None or shape is None:
+        return np.zeros(SIZE, np.float32)
+    inside = cv2.resize(shape, image.shape[1::-1], interpolation=cv2.INTER_AREA).ravel()
+    everything = image.reshape(-1, 3)
+    own = everything[inside == inside.max()]  # not the rim, which has the room's colour too
+    brightest = np.sort(everything, axis=0, kind="stable")[-1 - len(everything) // 100]
+    light = (np.maximum(brightest, 32, dtype=np.float32) / 235) ** ADAPTATION
+    return np.sqrt(_histogram(own[:: 1 + len(own) // PIXELS] / (255 * light)))
+
+
+def _histogram(pixels: FloatMap) -> Vector:
+    blue, green, red = pixels.T
+    lightness = pixels.max(axis=1)
+    saturation = (lightness - pixels.min(axis=1)) / (lightness + 0.08)  # dark pixels are noisy
+    hue = np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue)
+    coloured = np.clip((saturation - GREY) / WIDTH, 0, 1)
+    hues = _shared(np.arccos(np.cos(hue[:, None] - HUES)) / HUE_WIDTH) * coloured[:, None]
+    lights = _shared((lightness[:, None] - LIGHTNESSES) / WIDTH)
+    tones = lights[:, :, None] * _shared((saturation[:, None] - SATURATIONS) / WIDTH)[:, None]
+    counts = [(hues.T @ tones.reshape(len(pixels), -1)).ravel(), (1 - coloured) @ lights]
+    return np.asarray(np.concatenate(counts) / len(pixels))
+
+
+def _shared(offsets: FloatMap) -> FloatMap:
+    """Each pixel's one count, shared among the bins near it."""
+    weights = np.exp(-0.5 * np.minimum(offsets**2, 60))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))

@@ -1,13 +1,21 @@
 """The kinds of feature that categories may be learned from. The settings choose among them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from showtell_common.spaces import FeatureSpace
-from showtell_memory.colour import REACH, colours
+from showtell_common import identification
+from showtell_common.settings import Cue
+from showtell_common.spaces import DEEP, FeatureSpace
+from showtell_memory.colour import colours
 from showtell_proto.base import Vector
+
+# Each is divided by its reach: the distance beyond which two views share no category.
+VECTOR_REACH = 1.25
+"""In units of the space's threshold for "unknown"."""
+COLOUR_REACH = 0.9
+LAYER_REACH = 0.9
 
 
 @dataclass(frozen=True)
@@ -18,12 +26,13 @@ class Seen:
     mask: bytes
 
 
-# Each is divided by its reach: the distance beyond which two views share no category.
-CUES: dict[str, Callable[[Seen], Vector]] = {
-    "vector": lambda seen: seen.vector / (1.25 * seen.space.unknown),
-    "colour": lambda seen: colours(seen.picture, seen.mask) / REACH,
-}
+def cues_of(seen: Seen, cues: Sequence[Cue]) -> list[Vector]:
+    return [_cue(seen, cue).astype(np.float32) for cue in cues]
 
 
-def cues_of(seen: Seen, names: Sequence[str]) -> list[Vector]:
-    return [CUES[name](seen).astype(np.float32) for name in names]
+def _cue(seen: Seen, cue: Cue) -> Vector:
+    if cue == "colour":
+        return colours(seen.picture, seen.mask) / COLOUR_REACH
+    if cue != "vector" and seen.space.name == DEEP.name:  # no other space has these layers
+        return identification.features(seen.vector, cue) / LAYER_REACH
+    return seen.vector / (VECTOR_REACH * seen.space.unknown)

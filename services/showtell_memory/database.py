@@ -3,16 +3,14 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from showtell_common.errors import ShowtellError
-from showtell_memory.schema import open_database
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self._connection = open_database(path)
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
 
     def close(self) -> None:
         self._connection.close()
@@ -29,6 +27,17 @@ class Database:
                 yield
         except sqlite3.DatabaseError as error:
             raise ShowtellError(f"Nothing was stored: {error}.", "unavailable") from error
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads see one state. The writer waits meanwhile, so it must be brief."""
+        with self._connection:
+            self.run("BEGIN")
+            yield
+
+    def table(self, table: str, *columns: str) -> list[dict[str, Any]]:
+        rows = self.run(f"SELECT {', '.join(columns)} FROM {table} ORDER BY id")
+        return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def run(self, statement: str, *values: object) -> Sequence[Any]:
         return self._connection.execute(statement, values).fetchall()

@@ -64,9 +64,14 @@ class Edits:
 
     def add_category(self, facet: str, category: str) -> None:
         facet, category = plain(facet), plain(category)
-        self.facets.check_new(facet, category)
-        self.store.add_category(facet, category)
+        if (taken := self.facets.facet_of(category) or facet) != facet:
+            raise ShowtellError(f"“{category}” is a category of {taken} already.", "conflict")
+        self.keep_category(facet, category)
         self.log("add_category", facet=facet, categories=[category])
+
+    def keep_category(self, facet: str, category: str) -> None:
+        self.facets = self.facets.including(facet, category)
+        self.store.add_category(facet, category)
 
     def repeat_lesson(self, lesson: Lesson) -> None:
         """The teacher gave a showing the name that it has already."""
@@ -84,7 +89,7 @@ class Edits:
     def undo(self, lesson: Lesson) -> None:
         self._touch_lesson(lesson.id)
         self.store.delete_lesson(lesson.id)
-        self._delete_if_empty(lesson.object)
+        self.delete_if_empty(lesson.object)
         details = {"lesson": lesson.id, "views": lesson.views, "categories": lesson.categories}
         self.log("undo", lesson.object, lesson.name, **details)
 
@@ -97,7 +102,7 @@ class Edits:
         objects = [self._touch_lesson(copy.lesson) for copy in copies]
         self.store.delete_views(copy.id for copy in copies)
         for object_id in objects:
-            self._delete_if_empty(object_id)
+            self.delete_if_empty(object_id)
         self.removed_picture = pictures[0]
         self.log("remove_view", lesson.object, lesson.name, lesson=lesson.id, views=1)
 
@@ -160,7 +165,7 @@ class Edits:
         self.touch(object_id or showing)
         return object_id
 
-    def _delete_if_empty(self, object_id: int | None) -> None:
+    def delete_if_empty(self, object_id: int | None) -> None:
         if object_id is not None and not self.store.views_of(object_id):
             self.store.delete_object(object_id)
 

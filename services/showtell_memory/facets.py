@@ -32,16 +32,18 @@ class Facets:
         self._place = {category: place for place, category in enumerate(self._facet_of)}
         self._longest = max((each.count(" ") + 1 for each in self._facet_of), default=0)
 
-    def check_new(self, facet: str, category: str) -> None:
-        if self._facet_of.get(category, facet) != facet:
-            taken = self._facet_of[category]
-            raise ShowtellError(f"“{category}” is a category of {taken} already.", "conflict")
-        too_many_facets = len({*self.categories, facet}) > MAX_FACETS
-        if too_many_facets or len({*self._facet_of, category}) > MAX_CATEGORIES:
+    def facet_of(self, category: str) -> str | None:
+        return self._facet_of.get(category)
+
+    def including(self, facet: str, category: str) -> "Facets":
+        pairs = [(own, each) for each, own in self._facet_of.items()]
+        larger = Facets({}, [*pairs, (facet, category)])
+        if len(larger.categories) > MAX_FACETS or len(larger._facet_of) > MAX_CATEGORIES:
             raise ShowtellError(
                 f"There can be no more than {MAX_FACETS} facets and {MAX_CATEGORIES} categories.",
                 "too_large",
             )
+        return larger
 
     def checked(self, given: Iterable[str]) -> list[str]:
         categories = list(map(plain, given))

@@ -11,9 +11,11 @@ from showtell_memory.categories import Subject
 from showtell_memory.database import Database
 from showtell_memory.edits import Edits
 from showtell_memory.embedding import Embedding
+from showtell_memory.importing import adopt, sweep
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.lvq import Steps, finish
 from showtell_memory.objects import ObjectMemory
+from showtell_memory.schema import DATABASE, open_database
 from showtell_memory.sensory import SensoryMemory
 from showtell_memory.showing import OpenLesson, Showing
 from showtell_memory.station import StationMemory
@@ -25,7 +27,6 @@ from showtell_proto.knowledge import MemoryState, Vocabulary
 from showtell_proto.requests import new_id
 from showtell_proto.sight import View
 
-DATABASE = "memory.sqlite"
 ABANDONED_SECONDS = 600.0
 NOTHING_SHOWN = "I don't see anything."
 DEFAULT_CATEGORIES = CategorySettings()
@@ -45,7 +46,9 @@ class Memory:
         self.stations: dict[str, StationMemory] = {}
         self.embedding: Embedding | None = None
         """The change of features that is under way. Its driver feeds it with vectors."""
-        self._store = Store(Database(data / DATABASE))
+        self._store = Store(Database(open_database(data / DATABASE)))
+        self._data = data
+        sweep(data)
         self._options = categories, consolidating
         self._spaces = {**SPACES, features_of(space.name): space}
         self._steps: Steps[None] | None = None
@@ -196,7 +199,10 @@ class Memory:
                 stored, wanted = self._store.vectors.spaces()
                 if features_of(wanted) != order.features:
                     self._store.vectors.set_spaces(stored, self._spaces[order.features].name)
-                    edits.log("features", features=order.features)
+                    if self._store.count_views():
+                        edits.log("features", features=order.features)
+            case commands.Import():
+                adopt(self._data, order.staging, edits)
         return None
 
     def _edits(self, source: str) -> Edits:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from showtell_common.errors import ShowtellError
 
+DATABASE = "memory.sqlite"
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"shtl")
 
@@ -94,6 +95,13 @@ def open_database(path: Path) -> sqlite3.Connection:
         database.close()
         raise
     return database
+
+
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    """Beside the writer, who has checked the file."""
+    return sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode=ro", 60, uri=True, isolation_level=None
+    )
 
 
 def _check(database: sqlite3.Connection, path: Path) -> None:

@@ -14,7 +14,7 @@ from showtell_memory.embedding_jobs import EmbeddingJobs
 from showtell_memory.lock import FolderLock, Running
 from showtell_memory.memory import Memory
 from showtell_proto.base import Message
-from showtell_proto.commands import Answer, ChangeFeatures, Command, Recognize
+from showtell_proto.commands import Answer, ChangeFeatures, Command, Query, Recognize
 from showtell_proto.knowledge import Percept, Vocabulary
 from showtell_proto.sight import View
 from showtell_proto.topics import period_of
@@ -78,7 +78,9 @@ class MemoryService(Node):
 
     def _execute(self, command: Command, now: float) -> None:
         outcome = self._memory.execute(command, now)
-        if outcome.changes:  # whoever gets the answer has seen its effect already
+        if not isinstance(
+            command.order, Query
+        ):  # whoever gets the answer has seen its effect already
             self.send(self._memory.vocabulary())
             self._send_percepts(now)
         self.send(Answer(id=command.id, to=command.sender, outcome=outcome))

@@ -46,6 +46,16 @@ class Store:
         self.vectors = VectorStore(database)
         self._run, self._value, self._insert = database.run, database.value, database.insert
 
+    def is_unused(self) -> bool:
+        """It has never had a lesson."""
+        return not self._value("SELECT seq FROM sqlite_sequence WHERE name = 'lessons'")
+
+    def use_up_ids(self, table: str, last: int) -> None:
+        """New rows get ids above `last`."""
+        used = self._value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
+        self._run("DELETE FROM sqlite_sequence WHERE name = ?", table)
+        self._insert("sqlite_sequence", name=table, seq=max(used, last))
+
     def names(self) -> dict[int, str]:
         return dict(self._run("SELECT id, name FROM objects ORDER BY id"))
 

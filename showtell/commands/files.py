@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from showtell.commands.options import CalibrationFile, Config, Data, Json
+from showtell.commands.options import CalibrationFile, Config, Data, Features, Json
 from showtell_common.configuration import load_settings
 from showtell_common.errors import ShowtellError
 from showtell_common.names import clean_name
@@ -55,14 +55,17 @@ def teach(
     name: Annotated[str | None, Option(help="The name of the one object shown.")] = None,
     data: Data = None,
     calibration: CalibrationFile = None,
+    features: Features = None,
     config: Config = None,
 ) -> None:
     """Learn objects from videos or pictures."""
     from showtell.pipeline import Watcher
-    from showtell.session import open_session
+    from showtell.session import open_session, settle_features
     from showtell_capture.media import find_showings, showings_of
 
-    settings = load_settings({"data": data, "calibration": calibration}, config)
+    settings = load_settings(
+        {"data": data, "calibration": calibration, "features": features}, config
+    )
     if name is not None:
         lessons = [(clean_name(name), each) for path in paths for each in showings_of(path)]
     else:
@@ -73,6 +76,7 @@ def teach(
         lessons = [(key, each) for key, showings in found if key != NO_OBJECT for each in showings]
     faults = Faults()
     with open_session(settings) as session:
+        settle_features(session, settings.features)
         watcher = Watcher.of(settings, settings.calibration, session.see)
         for called, showing in lessons:
             with faults.passing_over(showing):
@@ -90,15 +94,19 @@ def recognize(
     as_json: Json = False,
     data: Data = None,
     calibration: CalibrationFile = None,
+    features: Features = None,
     config: Config = None,
 ) -> None:
     """Say what each showing shows."""
     from showtell.pipeline import Watcher
-    from showtell.session import open_session
+    from showtell.session import open_session, settle_features
 
-    settings = load_settings({"data": data, "calibration": calibration}, config)
+    settings = load_settings(
+        {"data": data, "calibration": calibration, "features": features}, config
+    )
     faults = Faults()
     with open_session(settings) as session:
+        settle_features(session, settings.features)
         watcher = Watcher.of(settings, settings.calibration, session.see)
         for showing in showings:
             with faults.passing_over(showing):
@@ -111,5 +119,6 @@ def recognize(
 
 
 def _told(verdict: Verdict) -> str:
-    note = " or ".join(verdict.candidates) or verdict.hint
+    looks = verdict.name is None and verdict.categories and f"looks {' '.join(verdict.categories)}"
+    note = " or ".join(verdict.candidates) or verdict.hint or looks
     return (verdict.name or verdict.state) + (f" ({note})" if note else "")

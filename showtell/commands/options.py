@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from showtell_proto.knowledge import FeatureKind
+
 Data = Annotated[
     Path | None,
     Option(metavar="DIR", help="Where objects are kept. Default: your user's data folder."),
@@ -12,6 +14,10 @@ Data = Annotated[
 Config = Annotated[Path | None, Option(metavar="FILE", help="A TOML file of settings.")]
 CalibrationFile = Annotated[
     Path | None, Option(metavar="FILE", help="With it, frames are side-by-side stereo.")
+]
+Features = Annotated[
+    FeatureKind | None,
+    Option(help="Memory changes to these features. Default: those it has, or deep."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON for a program to read.")]
 Camera = Annotated[
