@@ -79,6 +79,8 @@ def run_service(name: ServiceName, settings: Settings, launched: bool = False) -
     else:
         signal.signal(signal.SIGINT, lambda *_: service.stop())
     service.run()
+    if name is ServiceName.SPEECH:
+        os._exit(0)  # Python's own exit would abort if a thread is inside the speech engine
 
 
 def _end_with_launcher() -> None:

@@ -1,8 +1,10 @@
 """Vosk, in two passes: one with the grammar, and one without it for all that is new."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from showtell_common.errors import ShowtellError
 from showtell_common.phrases import Phrases
@@ -13,9 +15,10 @@ from showtell_speech.grammar import Grammar
 
 UNKNOWN = "[unk]"
 SURE = 0.9
+SECONDS_A_WORD = 0.4
+SECONDS_AROUND = 1.0
+"""What a short phrase may take beyond its words, the detector's margins included."""
 BLOCK = 8000
-TAIL = bytes(RATE // 2)
-"""A quarter of a second of silence, without which the last word is often lost."""
 
 
 @dataclass(frozen=True)
@@ -43,42 +46,56 @@ class VoskEngine:
         self._recognizer = vosk.KaldiRecognizer
         try:
             self._model = vosk.Model(str(folder))
+            self._free = self._recognizer(self._model, RATE)
         except Exception as error:  # Vosk raises nothing narrower
             raise ShowtellError(f"The Vosk model in {folder} is damaged.", "unavailable") from error
-        self._expected = Expected()
-        self._grammar = Grammar(phrases, self._expected, self._knows)
+        self._expect(Expected())
 
     def transcribe(self, speech: Samples, expected: Expected) -> str:
         if expected != self._expected:
-            self._expected = expected
-            self._grammar = Grammar(self._phrases, expected, self._knows)
-        pcm, grammar = to_pcm(speech) + TAIL, self._grammar
-        free = self._read(pcm)
-        if not grammar.sentences:  # an empty grammar would crash the process
-            return free.text
-        bound = self._read(pcm, json.dumps([*grammar.sentences, UNKNOWN], ensure_ascii=False))
-        return choose(bound, free, grammar).text
+            self._expect(expected)
+        pcm = to_pcm(speech)
+        if self._bound is None:
+            return _read(self._free, pcm).text
+        bound, seconds = _read(self._bound, pcm), len(speech) / RATE
+        return choose(bound, lambda: _read(self._free, pcm), seconds, self._grammar).text
+
+    def _expect(self, expected: Expected) -> None:
+        """Setting a recogniser's grammar can abort the process, and so can an empty grammar."""
+        self._expected, self._bound = expected, None
+        self._grammar = Grammar(self._phrases, expected, self._knows)
+        if sentences := self._grammar.sentences:
+            listed = [*sentences, UNKNOWN] if self._knows(UNKNOWN) else sentences
+            self._bound = self._recognizer(
+                self._model, RATE, json.dumps(listed, ensure_ascii=False)
+            )
 
     def _knows(self, word: str) -> bool:
         return bool(self._model.vosk_model_find_word(word) >= 0)
 
-    def _read(self, pcm: bytes, *grammar: str) -> Reading:
-        # Changing the grammar of a recogniser in use aborts the process, so each is used once.
-        recognizer = self._recognizer(self._model, RATE, *grammar)
-        recognizer.SetWords(True)
-        results = []
-        for start in range(0, len(pcm), BLOCK):
-            if recognizer.AcceptWaveform(pcm[start : start + BLOCK]):
-                results.append(recognizer.Result())
-        results.append(recognizer.FinalResult())
-        words = [word for result in results for word in json.loads(result).get("result", [])]
-        confidence = min((word["conf"] for word in words), default=0.0)
-        return Reading([word["word"] for word in words], confidence)
 
-
-def choose(bound: Reading, free: Reading, grammar: Grammar) -> Reading:
+def choose(
+    bound: Reading, read_freely: Callable[[], Reading], seconds: float, grammar: Grammar
+) -> Reading:
     """The grammar hears its own sentences best, but it hears them in everything else too."""
+    is_fixed = grammar.is_fixed(bound.text)
+    fills_the_time = seconds <= SECONDS_AROUND + SECONDS_A_WORD * len(bound.words)
+    if is_fixed and fills_the_time and bound.confidence >= SURE:
+        return bound
+    free = read_freely()
     if not grammar.covers(bound.text) or len(free.words) > len(bound.words) + 1:
         return free
-    is_new_name = not grammar.is_fixed(bound.text) and free.confidence >= SURE
-    return free if is_new_name else bound
+    may_be_new_name = not is_fixed and free.confidence >= SURE
+    return free if may_be_new_name else bound
+
+
+def _read(recognizer: Any, pcm: bytes) -> Reading:
+    recognizer.SetWords(True)
+    results = []
+    for start in range(0, len(pcm), BLOCK):
+        if recognizer.AcceptWaveform(pcm[start : start + BLOCK]):
+            results.append(recognizer.Result())
+    results.append(recognizer.FinalResult())
+    words = [word for result in results for word in json.loads(result).get("result", [])]
+    confidence = min((word["conf"] for word in words), default=0.0)
+    return Reading([word["word"] for word in words], confidence)
