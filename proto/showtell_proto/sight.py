@@ -56,6 +56,8 @@ class Roi(Message):
     """A bench camera: the object lies in a fixed zone, and needs no hand."""
     position: Position | None = None
     track: Track | None = None
+    place: Box | None = None
+    """Where in the frame the tracked object should be by now."""
     hint: str | None = None
     """A sentence for the user on what keeps the camera from seeing well."""
 

@@ -1,6 +1,7 @@
 """Things to hold: cut-outs, and drawn pens, cards, books and lumps."""
 
 import string
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -77,7 +78,7 @@ def stick(rng: Generator, material: Material) -> Sprite:
     face = printed(rng, material, width, LENGTH)
     radius = np.ones(LENGTH, np.float32)
     cuts = [0, *np.sort(rng.integers(LENGTH, size=rng.integers(4))), LENGTH]
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         radius[start:end] = rng.uniform(0.7, 1)
         if rng.random() < 0.65:
             face[:, start:end] = to_bytes(colour(rng))
