@@ -45,6 +45,9 @@ def up(
     port: Port = None,
     host: Host = None,
     tls: Annotated[bool, Option("--tls", help="Serve the console over HTTPS.")] = False,
+    microphone: Annotated[
+        str | None, Option(help="browser (the default), default, or a device's number or name.")
+    ] = None,
     no_speech: NoSpeech = False,
     no_browser: NoBrowser = False,
     config: Config = None,
@@ -63,6 +66,7 @@ def up(
         "host": host,
         "tls": tls or None,
         "browser": False if no_browser else None,
+        "microphone": microphone,
         "speech.enabled": False if no_speech else None,
     }
     with until_interrupted(), launch(load_settings(flags, config)) as system:
