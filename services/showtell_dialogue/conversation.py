@@ -33,6 +33,8 @@ class Conversation:
 
     def perceive(self, percept: Percept, now: float) -> Say | None:
         """Offers a guess, or says that it has none, once for each showing."""
+        if percept.lesson not in (None, self._offers.percept.lesson):
+            self._just_forgot = False  # there is a newer lesson to undo
         offer = self._offers.perceive(percept, self.lexicon, now)
         return self._floor.note(offer, now) if offer else None
 
@@ -55,7 +57,7 @@ class Conversation:
     def _step(self, heard: Heard, now: float) -> Say | Edit:
         floor = self._floor
         question = floor.open_question(now, is_overheard(heard))
-        name_wanted = bool(question and question.showing == heard.showing and _takes_name(question))
+        name_wanted = question is not None and question.takes_name_for(heard.showing)
         meaning = meaning_of(heard, self.lexicon, name_wanted)
         is_checking = question is not None and question.kind == "request"
         if is_checking and meaning.is_tentative and is_overheard(heard):
@@ -215,9 +217,3 @@ class Conversation:
         phrases = self.lexicon.language.phrases.refusals
         phrase = phrases.get(f"{order.kind}_{refusal.reason}", phrases["other"])
         return Say(station=self._station, text=phrase.format(cause=refusal.sentence))
-
-
-def _takes_name(question: Question) -> bool:
-    """ "I don't know it, but it looks green" invites a name just as "What is it?" does."""
-    is_unknown = question.kind == "guess" and isinstance(question.on_yes, Label)
-    return question.kind == "name" or is_unknown

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from showtell_dialogue.language import Language
-from showtell_proto.commands import Edit
+from showtell_proto.commands import Edit, Label
 from showtell_proto.talk import Say
 
 QUESTION_SECONDS = 25.0
@@ -27,6 +27,11 @@ class Question:
     asked: float = 0.0
     lapses: float = 0.0
     repeats: int = 0
+
+    def takes_name_for(self, showing: str | None) -> bool:
+        """A guess at the categories invites a name just as "What is it?" does."""
+        is_unnamed = self.kind == "guess" and isinstance(self.on_yes, Label)
+        return (self.kind == "name" or is_unnamed) and showing in (None, self.showing)
 
 
 class Floor:

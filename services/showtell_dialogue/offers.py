@@ -36,7 +36,7 @@ class Offers:
         question = self._floor.open_question(now)
         if question and question.showing == percept.showing and question.kind != "request":
             question.lapses = now + QUESTION_SECONDS
-            if percept.lesson is not None and percept.name and question.kind == "guess":
+            if percept.lesson is not None and question.kind == "guess":
                 self._floor.question = None  # it was named in another way
         if percept.lesson is not None:
             self.spoken_for = percept.showing
@@ -56,7 +56,7 @@ class Offers:
         percept, floor, showing = self.percept, self._floor, self.percept.showing
         if showing is None:
             return floor.say(percept.state)
-        if percept.lesson is not None and percept.name:
+        if percept.lesson is not None:
             return floor.say("named", name=percept.name)
         if percept.object is not None:
             confirm = Confirm(station=floor.station, showing=showing, object=percept.object)

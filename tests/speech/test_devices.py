@@ -1,0 +1,59 @@
+"""The real PortAudio, on an ALSA device that reads one file and writes another."""
+
+import subprocess
+import sys
+from ctypes.util import find_library
+
+import numpy as np
+import pytest
+
+from showtell_common.sound import from_pcm
+from showtell_proto.sound import RATE
+from tests.running import environment
+
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or not find_library("portaudio"), reason="needs PortAudio with ALSA"
+)
+CARD = """
+pcm.files {{ type file; slave.pcm null; format raw; infile "{infile}"; file "{file}" }}
+pcm.!default {{ type plug; slave {{ pcm files; format S16_LE; rate 44100; channels 1 }} }}
+"""
+PLAY = """
+import numpy as np
+from showtell_speech.devices import play
+play(0.5 * np.sin(2 * np.pi * 440 * np.arange(16000) / 16000), "default")
+"""
+RECORD = """
+import sys, time
+from showtell_common.sound import to_pcm
+from showtell_speech.devices import Microphone
+microphone, pcm = Microphone("default"), b""
+while len(pcm) < 16000:
+    pcm += to_pcm(microphone.take(time.monotonic()))
+microphone.close()
+sys.stdout.buffer.write(pcm[:16000])
+"""
+
+
+def on_card(home, program, infile, file):
+    """ALSA reads its settings once, so each use is a process."""
+    (home / ".asoundrc").write_text(CARD.format(infile=infile, file=file))
+    command = [sys.executable, "-c", program]
+    done = subprocess.run(command, env=environment(HOME=str(home)), capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout
+
+
+def pitch(samples, rate):
+    return np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples)
+
+
+def test_a_tone_keeps_its_pitch_through_speaker_and_microphone(tmp_path):
+    played, looped = tmp_path / "played.raw", tmp_path / "looped.raw"
+    on_card(tmp_path, PLAY, "/dev/zero", played)
+    tone = np.trim_zeros(from_pcm(played.read_bytes()))
+    assert (len(tone), pitch(tone, 44100)) == pytest.approx((44100, 440), rel=0.02)
+    # This device is not held to real time, so it is given more than can be lost meanwhile.
+    looped.write_bytes(played.read_bytes() * 600)
+    recorded = from_pcm(on_card(tmp_path, RECORD, looped, "/dev/null"))
+    assert pitch(recorded, RATE) == pytest.approx(440, rel=0.02)
