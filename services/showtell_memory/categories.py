@@ -11,7 +11,6 @@ from showtell_memory.distances import spread_over
 from showtell_memory.facets import Facets, Labels
 from showtell_memory.lvq import Steps, finish
 from showtell_memory.store import Labelling, Store
-from showtell_proto.sight import Figure
 
 FIRST_EXAMPLES = 4
 LATEST_EXAMPLES = 8
@@ -73,12 +72,11 @@ class CategoryMemory:
     def of_showing(self, showing: str | None) -> Labels:
         return self._combined({}, self._in_showing.get(showing or "", []))
 
-    def detect(self, figure: Figure) -> Labels:
+    def detect(self, seen: Seen) -> Labels:
         while self._unread:
             self._read(self._unread.pop())
         if not self.learner:
             return {}
-        seen = Seen(self._space, figure.vector, figure.picture, figure.mask)
         return self.learner.detect(cues_of(seen, self._settings.features))
 
     def consolidate(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +26,10 @@ class Seen:
     picture: bytes
     mask: bytes
 
+    @cached_property
+    def colours(self) -> Vector:
+        return colours(self.picture, self.mask)
+
 
 def cues_of(seen: Seen, cues: Sequence[Cue]) -> list[Vector]:
     return [_cue(seen, cue).astype(np.float32) for cue in cues]
@@ -32,7 +37,7 @@ def cues_of(seen: Seen, cues: Sequence[Cue]) -> list[Vector]:
 
 def _cue(seen: Seen, cue: Cue) -> Vector:
     if cue == "colour":
-        return colours(seen.picture, seen.mask) / COLOUR_REACH
+        return seen.colours / COLOUR_REACH
     if cue != "vector" and seen.space.name == DEEP.name:  # no other space has these layers
         return identification.features(seen.vector, cue) / LAYER_REACH
     return seen.vector / (VECTOR_REACH * seen.space.unknown)

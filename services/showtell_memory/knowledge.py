@@ -8,6 +8,7 @@ from statistics import fmean
 from showtell_common.settings import CategorySettings
 from showtell_common.spaces import FeatureSpace
 from showtell_memory.categories import CategoryMemory, Subject
+from showtell_memory.cues import Seen
 from showtell_memory.distances import spread_over
 from showtell_memory.facets import Labels
 from showtell_memory.lvq import Steps
@@ -28,6 +29,7 @@ class Probe:
     """A view, and what has been found out about it."""
 
     figure: Figure
+    seen: Seen
     match: dict[int, float] = field(default_factory=dict)
     matched_with: int = -1
     detected: Labels = field(default_factory=dict)
@@ -82,6 +84,9 @@ class Knowledge:
                 cover=stored[len(stored) // 2] if stored else None,
             )
         return self._known[object_id]
+
+    def probe(self, figure: Figure) -> Probe:
+        return Probe(figure, Seen(self.space, figure.vector, figure.picture, figure.mask))
 
     def match(self, probe: Probe) -> Match:
         if probe.matched_with != self.objects.version:
@@ -147,6 +152,6 @@ class Knowledge:
 
     def _detect(self, probe: Probe) -> Labels:
         if probe.detected_with != self.categories.version and not self.is_blind:
-            probe.detected = self.categories.detect(probe.figure)
+            probe.detected = self.categories.detect(probe.seen)
             probe.detected_with = self.categories.version
         return probe.detected

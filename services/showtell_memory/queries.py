@@ -2,7 +2,7 @@
 
 from showtell_common.errors import ShowtellError
 from showtell_memory.edits import no_such_object, no_such_view
-from showtell_memory.knowledge import Knowledge, Probe
+from showtell_memory.knowledge import Knowledge
 from showtell_memory.store import Store
 from showtell_proto.commands import Footage, Outcome
 from showtell_proto.knowledge import Lesson, ObjectDetails, Verdict
@@ -36,7 +36,7 @@ def recognize(footage: Footage, knowledge: Knowledge) -> Verdict:
         raise ShowtellError(
             "Memory is computing new features from its pictures; try again soon.", "unavailable"
         )
-    probes = [Probe(figure) for figure in shown_in(footage, knowledge)]
+    probes = [knowledge.probe(figure) for figure in shown_in(footage, knowledge)]
     verdict = knowledge.verdict(probes) if probes else Verdict(state="nothing")
     return verdict.model_copy(update={"hint": footage.hint})
 

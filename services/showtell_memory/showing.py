@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 
+from showtell_memory.continuity import Continuity
 from showtell_memory.knowledge import Knowledge, Probe
 from showtell_memory.sensory import CAPACITY, SensoryMemory
 from showtell_memory.voting import VOTES, nearest
@@ -17,6 +18,7 @@ may show both objects."""
 LESSON_SECONDS = 120.0
 RIVAL_SHARE = 0.8
 """A view is another known object's if it is this much nearer to that than to the showing."""
+DOUBTFUL = 1.01
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Showing:
     def __init__(self, knowledge: Knowledge) -> None:
         self.id = new_id()
         self.sensory = SensoryMemory(knowledge.space)
+        self._continuity = Continuity(knowledge.space, self.sensory)
         self.lesson: OpenLesson | None = None
         self.latest: Figure | None = None
         self.count = 0
@@ -53,23 +56,21 @@ class Showing:
     def settled(self) -> bool:
         return self.named is not None or self.count >= VOTES_TO_SETTLE
 
-    def fits(self, probe: Probe) -> bool:
-        """Could this be a view of the same object?"""
-        space = self._knowledge.space
-        own = self.sensory.distance(probe.figure.vector)
-        if own > space.swap:
-            return False
-        mine, match = self.verdict().object, self._knowledge.match(probe)
-        if not match or nearest(match) == mine:
-            return True
-        return min(match.values()) > min(space.unknown, RIVAL_SHARE * own)
+    def strangeness(self, probe: Probe) -> float:
+        """Up to 1, this could be a view of the same object."""
+        step = self._continuity.step(probe.figure.vector, probe.seen.colours)
+        strangeness = step / self._continuity.longest
+        return DOUBTFUL if strangeness <= 1 and self._is_a_rivals(probe) else strangeness
 
     def add(self, probe: Probe) -> None:
         self.count += 1
         self.latest = figure = probe.figure
         self._voters.append(probe)
-        if self.sensory.add(figure) and self.lesson and self.lesson.learning:
-            self.lesson.held.append((self.count, figure))
+        step = self._continuity.step(figure.vector, probe.seen.colours)
+        if self.sensory.add(figure):
+            self._continuity.note(step, probe.seen.colours)
+            if self.lesson and self.lesson.learning:
+                self.lesson.held.append((self.count, figure))
 
     def take_cleared(self, now: float) -> list[Figure]:
         """The held views that are now safe to store."""
@@ -99,3 +100,10 @@ class Showing:
             self._decided_with = basis
             self._verdict = self._knowledge.verdict(self._voters, self.id, self.named)
         return self._verdict
+
+    def _is_a_rivals(self, probe: Probe) -> bool:
+        match = self._knowledge.match(probe)
+        if not match or nearest(match) == (self.named or self.verdict().object):
+            return False
+        own = self.sensory.distance(probe.figure.vector)
+        return min(match.values()) <= min(self._knowledge.space.unknown, RIVAL_SHARE * own)

@@ -1,5 +1,6 @@
 """Cuts one station's stream of views into showings."""
 
+import math
 from collections import deque
 
 from showtell_common.errors import ShowtellError
@@ -10,7 +11,9 @@ from showtell_proto.sight import Figure, Glance, View
 
 VIEWS_TO_BEGIN = 3
 """This many views in a row that agree with each other begin a showing."""
-VIEWS_TO_DOUBT = 6
+CLEARLY_OTHER = 1.25
+RETURN = 1.0
+VIEWS_TO_DOUBT = 10
 """This many that do not fit the showing end it, even if they agree on nothing."""
 GONE_VIEWS = 3
 GONE_SECONDS = 0.6
@@ -28,6 +31,8 @@ class StationMemory:
         self._closed: deque[tuple[float, Showing]] = deque(maxlen=KEEP_CLOSED)
         self._next: Showing | None = None
         """The latest views, if they fit each other and not `showing`."""
+        self._run: list[Probe] = []
+        self._strangest = 0.0
         self._misfits = 0
         self._empty = 0
         self._seen_at = 0.0
@@ -103,17 +108,25 @@ class StationMemory:
         return glance.run not in self._past_runs
 
     def _place(self, figure: Figure, now: float) -> None:
-        probe = Probe(figure)
-        if self.showing and self.showing.fits(probe):
-            self.showing.add(probe)
+        probe = self._knowledge.probe(figure)
+        strangeness = self.showing.strangeness(probe) if self.showing else math.inf
+        follows = self._next is not None and self._next.strangeness(probe) <= 1
+        if self.showing and strangeness <= (RETURN if follows else 1):
+            # A view that is like both shows that those in between were of this object too.
+            is_bridge = follows and self._strangest <= CLEARLY_OTHER
+            for each in (*self._run, probe) if is_bridge else (probe,):
+                self.showing.add(each)
             self._next, self._misfits = None, 0
             return
-        if self._next is None or not self._next.fits(probe):
-            self._next = Showing(self._knowledge)
+        if self._next is None or not follows:
+            self._next, self._run, self._strangest = Showing(self._knowledge), [], strangeness
         following = self._next
         following.add(probe)
+        self._run.append(probe)
+        self._strangest = min(self._strangest, strangeness)
         self._misfits += 1
-        if following.count >= VIEWS_TO_BEGIN or (self.showing and self._misfits >= VIEWS_TO_DOUBT):
+        is_other = self._strangest > CLEARLY_OTHER and following.count >= VIEWS_TO_BEGIN
+        if is_other or (self.showing and self._misfits >= VIEWS_TO_DOUBT):
             self._end(now)
             if following.count >= VIEWS_TO_BEGIN:
                 self.showing = following

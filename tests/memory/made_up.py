@@ -7,8 +7,9 @@ from contextlib import closing
 import numpy as np
 
 from showtell_common.spaces import DEEP
-from showtell_memory.memory import DATABASE, Memory
-from showtell_proto.commands import Command, Footage, ListObjects, Recognize, Teach
+from showtell_memory.memory import Memory
+from showtell_memory.schema import DATABASE
+from showtell_proto.commands import Command, Footage, ListObjects, Recognize, Teach, TeachFootage
 from showtell_proto.sight import Figure, Glance, View
 
 SPREAD = (max(DEEP.sensory, DEEP.object) + min(DEEP.unknown, DEEP.swap)) / 2
@@ -40,14 +41,15 @@ def footage_of(thing, sides=range(5)):
 class Desk:
     """A memory, and a camera in front of it that gives ten views a second."""
 
-    def __init__(self, data):
+    def __init__(self, data, **options):
         self.data = data
-        self.memory = Memory(data)
+        self.options = options
+        self.memory = Memory(data, **options)
         self.now, self.seq, self.run = 0.0, 0, "first"
 
     def restart(self):
         self.memory.close()
-        self.memory = Memory(self.data)
+        self.memory = Memory(self.data, **self.options)
 
     def send(self, figure, station="main", seq=None, run=None):
         self.now += 0.1
@@ -80,11 +82,21 @@ class Desk:
         showing = showing or self.percept(station).showing
         return self.do(Teach(station=station, showing=showing, name=name))
 
+    def teach(self, name, footage=None):
+        (change,) = self.do(TeachFootage(name=name, footage=footage or footage_of(name))).changes
+        return change
+
     def objects(self):
         return {known.name: known for known in self.do(ListObjects()).objects}
 
     def recognize(self, thing):
         return self.do(Recognize(footage=footage_of(thing, range(100, 105)))).verdict
+
+    def verdict(self, footage):
+        return self.do(Recognize(footage=footage)).verdict
+
+    def on_disk(self):
+        return b"".join(path.read_bytes() for path in self.data.iterdir() if path.is_file())
 
     def stored(self):
         """For each name, the (thing, side) of every picture on disk."""

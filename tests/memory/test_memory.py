@@ -7,7 +7,8 @@ from showtell_common.errors import ShowtellError
 from showtell_common.names import name_key
 from showtell_memory import edits
 from showtell_memory.lock import FolderLock
-from showtell_memory.memory import DATABASE, Memory
+from showtell_memory.memory import Memory
+from showtell_memory.schema import DATABASE
 from showtell_memory.sensory import CAPACITY
 from showtell_proto.commands import Forget, ListLessons, ReadLog, Rename, TeachFootage, Undo
 from tests.memory.made_up import figure_of, footage_of, sides
@@ -97,15 +98,12 @@ def test_every_change_is_logged_with_its_source(desk):
 
 
 def test_forgotten_pictures_are_in_no_file(desk):
-    def on_disk():
-        return b"".join(path.read_bytes() for path in desk.data.iterdir())
-
     secret = teach(desk, "diary", numbers=range(40))
     teach(desk, "cup")
-    assert b"picture of diary" in on_disk()
+    assert b"picture of diary" in desk.on_disk()
     desk.do(Forget(object=secret.object))
-    assert b"picture of diary" not in on_disk()
-    assert b"picture of cup" in on_disk()
+    assert b"picture of diary" not in desk.on_disk()
+    assert b"picture of cup" in desk.on_disk()
 
 
 def test_spellings_of_one_name():

@@ -1,0 +1,51 @@
+"""Whether a view carries on a showing, judged by how that showing has changed so far."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from showtell_common.spaces import FeatureSpace
+from showtell_memory import colour
+from showtell_memory.sensory import CAPACITY, SensoryMemory
+from showtell_proto.base import Vector
+
+COLOUR_SWAP = 0.6
+"""A turn changes an object's colours far less than its vector, so they reveal many swaps."""
+LONGEST_STEP = 1.15
+SURE_STEP = 0.6
+"""A step this short always carries on, however steady the showing has been."""
+SUDDEN = 1.3
+"""A step is a jump if it is this many times as long as the showing's usual ones."""
+STEPS_KEPT = 20
+STEPS_TO_JUDGE = 4
+
+
+class Continuity:
+    """A step is the distance to the showing's nearest view, in units of what marks a swap."""
+
+    def __init__(self, space: FeatureSpace, sensory: SensoryMemory) -> None:
+        self._swap = space.swap
+        self._sensory = sensory
+        self._colours = np.empty((CAPACITY, colour.SIZE), np.float32)
+        self._added = 0
+        self._steps: deque[float] = deque(maxlen=STEPS_KEPT)
+
+    def step(self, vector: Vector, colours: Vector) -> float:
+        apart = np.linalg.norm(self._colours[: self._added] - colours, axis=1).min(initial=np.inf)
+        return math.hypot(self._sensory.distance(vector) / self._swap, apart / COLOUR_SWAP)
+
+    @property
+    def longest(self) -> float:
+        """The longest step that carries on."""
+        if len(self._steps) < STEPS_TO_JUDGE:
+            return LONGEST_STEP
+        usual = sorted(self._steps)[len(self._steps) * 3 // 4]
+        return min(max(SUDDEN * usual, SURE_STEP), LONGEST_STEP)
+
+    def note(self, step: float, colours: Vector) -> None:
+        """Of a distinct view, so that holding still does not make every move a jump."""
+        if self._added:
+            self._steps.append(step)
+        self._colours[self._added % CAPACITY] = colours
+        self._added += 1

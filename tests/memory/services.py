@@ -1,0 +1,19 @@
+"""The hub, memory and one worker, on real sockets in this process."""
+
+from contextlib import ExitStack, contextmanager
+
+from showtell_common.ports import free_hub_port
+from showtell_hub.service import HubService
+from showtell_memory.service import MemoryService
+from showtell_vision.service import VisionService
+
+
+@contextmanager
+def running(settings):
+    """Gives the worker."""
+    settings = settings.model_copy(update={"hub": f"127.0.0.1:{free_hub_port('127.0.0.1')}"})
+    with ExitStack() as stack:
+        for kind in (HubService, MemoryService, VisionService):
+            service = kind(settings)
+            stack.enter_context(service.in_background())
+        yield service
