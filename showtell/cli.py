@@ -13,6 +13,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from showtell.commands import backup, calibrate, evaluate, files, objects, running
+from showtell.commands.bench import bench
 from showtell.commands.cluster import cluster
 from showtell.commands.demo import demo
 from showtell.commands.features import features
@@ -27,7 +28,7 @@ app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Running": [running.up, demo, running.run, running.token, status, doctor],
     "Files": [files.teach, files.recognize, evaluate.evaluate],
-    "Tools": [models, calibrate.calibrate, check_speech],
+    "Tools": [models, bench, calibrate.calibrate, check_speech],
     "Objects": [
         objects.objects,
         objects.rename,

@@ -1,0 +1,99 @@
+"""What one view costs, in one process and on one thread."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, median
+from time import perf_counter
+
+import cv2
+import numpy as np
+
+from showtell_capture.calibration import Calibration
+from showtell_capture.eye import Eye
+from showtell_capture.frame import Frame
+from showtell_common.settings import Settings, StationSettings
+from showtell_memory.memory import Memory
+from showtell_proto.commands import Command, Footage, TeachFootage
+from showtell_proto.sight import Figure, Roi, View
+from showtell_vision.networks import Dinov2, MobileNet
+from showtell_vision.vision import Vision
+
+VIEWS_PER_OBJECT = 100
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Mean seconds per frame, and what came out."""
+
+    capture: float
+    vision: float
+    rois: list[Roi]
+    views: list[View]
+
+
+def costs_of(vision: Vision, frames: Sequence[Frame], calibration: Calibration | None) -> Costs:
+    """At a station's default rate, which is every second frame."""
+    vision.see(Eye(StationSettings(), "warm-up", calibration).look(frames[0]))
+    eye = Eye(StationSettings(), "bench", calibration)
+    rois, views, looking, seeing = [], [], [], []
+    for frame in frames[::2]:
+        start = perf_counter()
+        rois.append(eye.look(frame))
+        cut = perf_counter()
+        view, track = vision.see(rois[-1])
+        seeing.append(perf_counter() - cut)
+        looking.append(cut - start)
+        views.append(view)
+        eye.follow(track)
+    return Costs(fmean(looking), fmean(seeing), rois, views)
+
+
+def reference_passes(settings: Settings, frame: Frame) -> tuple[float, float]:
+    """Seconds for one float32 pass at 224 px of DINOv2-small, and of MobileNetV2."""
+    picture = cv2.resize(frame.image, (224, 224))
+    dinov2, mobilenet = Dinov2(settings, float32=True), MobileNet(settings)
+    return _typical(lambda: dinov2(picture), 9), _typical(lambda: mobilenet(picture), 51)
+
+
+def memory_cost(views: Sequence[View], objects: int) -> float:
+    """Mean seconds from a view to its percept, with that many objects taught."""
+    figures = [view.figure for view in views if view.figure]
+    with tempfile.TemporaryDirectory() as data, closing(Memory(Path(data))) as memory:
+        for number in range(objects):
+            footage = Footage(frames=VIEWS_PER_OBJECT, figures=_made_up(figures, number))
+            order = TeachFootage(name=f"object {number}", footage=footage)
+            memory.execute(Command(sender="bench", source="bench", order=order), 0)
+        memory.consolidate()
+        seconds = []
+        for index, view in enumerate(views):
+            start = perf_counter()
+            memory.see(view, index / 15)
+            memory.stations[view.glance.station].percept(index / 15)
+            seconds.append(perf_counter() - start)
+    return fmean(seconds[1:])  # the first one builds the index
+
+
+def _made_up(figures: Sequence[Figure], seed: int) -> list[Figure]:
+    """Real views, moved in a direction of the object's own, and a little in one of each view's."""
+    random = np.random.default_rng(seed)
+    chosen = [figures[index % len(figures)] for index in range(VIEWS_PER_OBJECT)]
+    size = len(chosen[0].vector)
+    shifts = random.standard_normal(size) + 0.5 * random.standard_normal((len(chosen), size))
+    vectors = np.stack([figure.vector for figure in chosen]) + shifts / size**0.5
+    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    return [
+        figure.model_copy(update={"vector": vector})
+        for figure, vector in zip(chosen, vectors, strict=True)
+    ]
+
+
+def _typical(work: Callable[[], object], repeats: int) -> float:
+    seconds = []
+    for _ in range(repeats):
+        start = perf_counter()
+        work()
+        seconds.append(perf_counter() - start)
+    return median(seconds)
