@@ -27,6 +27,7 @@ class DialogueService(Node):
     def __init__(self, settings: Settings) -> None:
         self._lexicon = Lexicon(Language(settings.language))
         super().__init__("dialogue", settings, [Percept, Vocabulary, Heard, Speaking, Heartbeat])
+        self.facts["language"] = self._lexicon.language.phrases.language.code
         self._conversations: dict[str, Conversation] = {}
         self._replies: dict[str, Say | None] = {}
         """By the id of the sentence, which may come again. None while memory is being asked."""

@@ -109,7 +109,7 @@ function remark(speech) {
   if (state.readOnly) return "This token can look, but change nothing.";
   if (!speech) return state.station ? "Speech is not running here, so please type." : "";
   const { engine, progress, microphone } = speech.facts;
-  if (engine === "loading") return `Getting ready to listen… ${progress ?? ""}`;
+  if (engine === "loading") return `Getting ready to listen: ${progress}…`;
   return speech.problem ?? (microphone === "station" ? "The station's own microphone listens." : "");
 }
 

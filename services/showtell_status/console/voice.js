@@ -36,11 +36,12 @@ export function speak(text) {
   if (toggle.hidden || toggle.ariaChecked !== "true" || !isSpeaker(state)) return;
   // Some engines read angle brackets as markup.
   const utterance = new SpeechSynthesisUtterance(text.replace(/[<>]/g, " "));
-  const { lang } = document.documentElement;
+  const dialogue = state.status.services.find((each) => each.service === "dialogue");
+  const lang = dialogue?.facts.language ?? document.documentElement.lang;
   // Any other voice would send the names to its maker.
   const voices = speechSynthesis.getVoices();
   const local = voices.filter((voice) => voice.localService && voice.lang.startsWith(lang));
-  if (voices.length && !local.length) return explain("This browser has no English voice of its own.");
+  if (voices.length && !local.length) return explain("No voice for this language is installed.");
   utterance.lang = lang;
   utterance.voice =
     local.find((voice) => voice.default) ??
