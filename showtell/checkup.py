@@ -130,7 +130,7 @@ def _hub(settings: Settings) -> Iterator[Finding]:
             if lock.try_to_take():
                 lock.release()
             elif running := lock.running():
-                target = settings.model_copy(update=dict(running))
+                target = settings.model_copy(update=running.model_dump())
             if target is settings:
                 return "None is named or running; `showtell up` starts its own."
         delay = probe_hub(target.hub, machine_key(target))

@@ -13,6 +13,7 @@ from showtell_common.private import private_folder, write_private
 class Running(BaseModel):
     hub: str
     keys: Path
+    key_file: Path | None = None
 
 
 class FolderLock:

@@ -35,7 +35,8 @@ class MemoryService(Node):
             self._memory.execute(Command(sender="local", source="settings", order=order), 0)
         self._memory.knowledge.categories.consolidate()  # its weights are not saved
         super().__init__("memory", settings, [View, Command])
-        self._lock.announce(Running(hub=settings.hub, keys=settings.key_folder))
+        running = Running(hub=settings.hub, keys=settings.key_folder, key_file=settings.key_file)
+        self._lock.announce(running)
         self._jobs = EmbeddingJobs(self)
         self._percepts = Every(period_of(Percept))
         self._vocabulary = Every(period_of(Vocabulary))
