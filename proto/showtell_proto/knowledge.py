@@ -46,6 +46,8 @@ class Percept(Verdict):
     outline: list[Point] = []
     frame_size: tuple[int, int] | None = None
     position: Position | None = None
+    seq: int | None = None
+    """The number of the newest view's frame."""
     age: float | None = None
     """Seconds since the newest view arrived."""
 

@@ -49,11 +49,35 @@ class _Facet:
     weights: dict[str, Vector] = field(default_factory=dict)
     """For each category, how much each part counts. They add up to one."""
     is_consolidated: bool = False
+    table: "_Table | None" = None
 
     def parts(self, count: int) -> list[int]:
         """Those that some category has selected."""
         weights = self.weights.values()
         return [part for part in range(count) if not weights or any(w[part] for w in weights)]
+
+
+class _Table:
+    """All prototypes of a facet, laid out for a quick search."""
+
+    def __init__(self, facet: _Facet, parts: int) -> None:
+        used, blocks = facet.parts(parts), facet.blocks.values()
+        self._rows = {part: np.concatenate([b.rows[part] for b in blocks]) for part in used}
+        self._bias = np.array([np.concatenate([b.bias[part] for b in blocks]) for part in used])
+        self._classes = [own for own, b in facet.blocks.items() for _ in b.bias[used[0]]]
+        self._categories = sorted(frozenset().union(*facet.blocks))
+        even = np.ones(parts, np.float32) / len(used)
+        self._weights = np.array([facet.weights.get(each, even)[used] for each in self._categories])
+
+    def __call__(self, view: Parts) -> Class:
+        varying = [view[at] @ view[at] - 2 * (rows @ view[at]) for at, rows in self._rows.items()]
+        squares = self._weights @ (self._bias + varying)
+        winners = zip(squares.argmin(axis=1).tolist(), squares.min(axis=1).tolist(), strict=True)
+        return frozenset(
+            category
+            for category, (winner, square) in zip(self._categories, winners, strict=True)
+            if category in self._classes[winner] and square <= 1
+        )
 
 
 class CategoryLearner:
@@ -89,29 +113,9 @@ class CategoryLearner:
 
     def detect(self, view: Parts) -> Labels:
         """A category is present if the nearest prototype has it, and is near enough."""
-        detected = {}
-        for name, facet in self._facets.items():
-            classes, blocks = list(facet.blocks), list(facet.blocks.values())
-            used = facet.parts(len(view))
-            squares = [
-                np.concatenate([b.bias[part] - 2 * (b.rows[part] @ view[part]) for b in blocks])
-                + view[part] @ view[part]
-                for part in used
-            ]
-            ends = np.cumsum([len(block.bias[used[0]]) for block in blocks])
-            categories = sorted(frozenset().union(*classes))
-            even = np.ones(len(view), np.float32) / len(used)
-            weights = np.array([facet.weights.get(each, even)[used] for each in categories])
-            weighted = weights @ np.array(squares)
-            winners = np.searchsorted(ends, weighted.argmin(axis=1), side="right")
-            detected[name] = frozenset(
-                category
-                for category, winner, square in zip(
-                    categories, winners, weighted.min(axis=1), strict=True
-                )
-                if category in classes[winner] and square <= 1
-            )
-        return detected
+        for facet in self._facets.values():
+            facet.table = facet.table or _Table(facet, len(view))
+        return {name: facet.table(view) for name, facet in self._facets.items() if facet.table}
 
     @staticmethod
     def decide(detections: Sequence[Labels]) -> Labels:
@@ -154,7 +158,7 @@ class CategoryLearner:
     def _back_to_short_term(self, labels: Labels) -> None:
         for name, own in labels.items():
             facet = self._facets.setdefault(name, _Facet())
-            facet.is_consolidated = False
+            facet.is_consolidated, facet.table = False, None
             facet.blocks.pop(own, None)
             if examples := [each for each in self._labelled(name) if each.labels[name] == own]:
                 rows = _joined(examples, facet.parts(len(examples[0].parts)))

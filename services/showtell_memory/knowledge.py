@@ -61,9 +61,8 @@ class Knowledge:
     def refresh(self, changed: Collection[Subject] = ()) -> None:
         """After any edit. `changed` are those whose views are not the same."""
         self.names = self._store.names()
-        for subject in changed:
-            self._known.pop(subject if isinstance(subject, int) else 0, None)
         for object_id in sorted(each for each in changed if isinstance(each, int)):
+            self._known.pop(object_id, None)
             self.objects.reload(object_id)
         self.categories.refresh(self.names, changed)
 

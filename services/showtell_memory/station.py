@@ -84,7 +84,7 @@ class StationMemory:
         if view is None:
             return Percept(station=self.name, state="offline", age=age)
         scene = {"station": self.name, "age": age, "hint": view.hint}
-        scene["frame_size"] = view.glance.frame_size
+        scene |= {"frame_size": view.glance.frame_size, "seq": view.glance.seq}
         if showing is None:
             return Percept.model_validate(scene | {"state": "nothing"})
         figure, lesson = view.figure or showing.latest, showing.lesson

@@ -8,7 +8,7 @@ import time
 from showtell_common.errors import ShowtellError
 from showtell_common.node import SILENCE, Node
 from showtell_common.settings import Settings
-from showtell_common.spaces import SPACES, features_of
+from showtell_common.spaces import SPACES, FeatureSpace, features_of
 from showtell_common.timing import Every
 from showtell_proto.base import Message
 from showtell_proto.knowledge import Vocabulary
@@ -33,16 +33,21 @@ class VisionService(Node):
         """It waits a while to hear from memory, and after features failed to load."""
 
     def handle(self, message: Message, now: float) -> None:
-        try:
-            if isinstance(message, Vocabulary) and not self.problem:
-                self._follow(message.space)
-            elif isinstance(message, Roi | Job):
-                self._worked = True
-                with self.working():
-                    self._work(message)
-        except ShowtellError as error:
-            self.problem, self.detail = "The features cannot be computed.", str(error)
-            self._works_from = time.monotonic() + RETRY_SECONDS
+        if isinstance(message, Vocabulary) and not self.problem:
+            self._live, self._works_from = SPACES[features_of(message.space)], 0
+            self.facts["space"] = self._live.name
+        elif isinstance(message, Roi | Job):
+            self._worked = True
+            wanted = isinstance(message, Job) and message.space
+            space = SPACES[features_of(wanted)] if wanted else self._live
+            try:
+                self._vision.use(space)
+            except ShowtellError as error:
+                self.problem, self.detail = "The features cannot be loaded.", str(error)
+                self._works_from = time.monotonic() + RETRY_SECONDS
+                return
+            with self.working():
+                self._work(message, space)
 
     def tick(self, now: float) -> None:
         if now < self._works_from:
@@ -53,17 +58,7 @@ class VisionService(Node):
             self._worked = False
             self.send(Free())
 
-    def _follow(self, space: str) -> None:
-        self._live, self._works_from = SPACES[features_of(space)], 0
-        self.facts["space"] = self._live.name
-
-    def _work(self, work: Roi | Job) -> None:
-        if isinstance(work, Job) and work.roi is None:
-            space = SPACES[features_of(work.space or "")]
-            vectors = self._vision.embed_all(space, work.pictures)
-            self.send(JobDone(id=work.id, to=work.sender, vectors=vectors, space=space.name))
-            return
-        self._vision.use(self._live)
+    def _work(self, work: Roi | Job, space: FeatureSpace) -> None:
         if isinstance(work, Roi):
             view, track = self._vision.see(work)
             self.send(track)
@@ -71,3 +66,6 @@ class VisionService(Node):
         elif work.roi:
             view, track = self._vision.see(work.roi)
             self.send(JobDone(id=work.id, to=work.sender, view=view, track=track))
+        else:
+            vectors = self._vision.embed_all(space, work.pictures)
+            self.send(JobDone(id=work.id, to=work.sender, vectors=vectors, space=space.name))

@@ -10,10 +10,10 @@ from showtell_vision.service import VisionService
 
 @contextmanager
 def running(settings):
-    """Gives the worker."""
+    """Gives the worker, and the settings with the hub's address."""
     settings = settings.model_copy(update={"hub": f"127.0.0.1:{free_hub_port('127.0.0.1')}"})
     with ExitStack() as stack:
         for kind in (HubService, MemoryService, VisionService):
             service = kind(settings)
             stack.enter_context(service.in_background())
-        yield service
+        yield service, settings

@@ -101,7 +101,7 @@ def test_a_new_release_computes_its_own_vectors_unasked(settings, desk, filmed):
 
 
 def test_a_running_system_changes_with_its_workers(settings, filmed):
-    with running(settings) as worker, open_session(settings) as session:
+    with running(settings) as (worker, _), open_session(settings) as session:
         assert settle_features(session, "hierarchy") == HIERARCHY.name
         wait_for(lambda: worker.facts["space"] == HIERARCHY.name, "the worker to follow")
         footage = embedded(session, filmed(CUP), HIERARCHY)

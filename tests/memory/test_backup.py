@@ -1,0 +1,176 @@
+import json
+import shutil
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import cv2
+import numpy as np
+import pytest
+
+from showtell.commands.backup import export, import_
+from showtell.session import open_session, settle_features
+from showtell_common.errors import ShowtellError
+from showtell_common.settings import Settings
+from showtell_common.spaces import DEEP
+from showtell_memory.schema import DATABASE
+from showtell_proto import commands
+from showtell_proto.work import Pictures
+from tests import scenes
+from tests.memory.made_up import Desk
+from tests.memory.services import running
+from tests.running import one_sentence, showtell
+
+CUP, BOX, OTHER = scenes.NAMES[:3]
+ODD = "../<Müsli> 茶碗."
+QUERIES = (commands.ListObjects, commands.ListLessons, commands.ReadLog, commands.ListCategories)
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory, filmed):
+    desk = Desk(tmp_path_factory.mktemp("source"))
+    desk.teach(CUP, filmed(CUP))
+    desk.do(commands.AddCategory(facet="feel", category="soft"))
+    for figure in filmed(BOX).figures:
+        desk.send(figure)
+    desk.do(commands.Label(station="main", showing=desk.percept().showing, categories=["soft"]))
+    desk.name(ODD)
+    desk.do(commands.Forget(object=desk.teach("gone", filmed(CUP, take=1)).object))
+    desk.memory.close()
+    return desk.data
+
+
+@pytest.fixture(scope="module")
+def backup(source, tmp_path_factory):
+    file = tmp_path_factory.mktemp("backup") / "backup.zip"
+    export(file, data=source)
+    return file
+
+
+@pytest.fixture
+def everything(filmed):
+    def read(data):
+        orders = [kind() for kind in QUERIES]
+        orders += [commands.Recognize(footage=filmed(name)) for name in (CUP, BOX, OTHER)]
+        with open_session(Settings(data=data)) as session:
+            return [session.ask(order) for order in orders]
+
+    return read
+
+
+def test_the_round_trip_gives_the_same_memory(source, backup, tmp_path, everything, filmed):
+    showtell("import", backup, "--data", tmp_path)
+    assert everything(tmp_path) == everything(source)
+    with open_session(Settings(data=tmp_path)) as session:
+        (new,) = session.ask(commands.TeachFootage(name="new", footage=filmed(OTHER))).changes
+    assert (new.object, new.lesson) == (4, 5)  # not the ids of what was forgotten
+
+
+def test_both_work_while_the_system_runs(source, tmp_path, everything, models):
+    file, first, second = tmp_path / "backup.zip", tmp_path / "first", tmp_path / "second"
+    shutil.copytree(source, first)
+    with running(Settings(data=first, models=models)):
+        export(file, data=first)
+    with running(Settings(data=second, models=models)):
+        import_(file, data=second)
+        assert everything(second) == everything(source)
+    assert not list(second.glob("import*"))
+
+
+def test_the_zip_has_ordinary_pictures_in_named_folders(backup):
+    with ZipFile(backup) as packed:
+        pictures = [name for name in packed.namelist() if name.startswith("objects/")]
+        assert {name.split("/")[1] for name in pictures} == {CUP, "-.--Müsli- 茶碗-"}
+        assert cv2.imdecode(np.frombuffer(packed.read(pictures[0]), np.uint8), 1) is not None
+
+
+def test_an_import_adds_to_a_memory_once(backup, desk, filmed):
+    desk.teach(OTHER, filmed(OTHER))
+    desk.teach(CUP.upper(), filmed(CUP, take=1))
+    desk.memory.close()
+    for _ in range(2):
+        import_(backup, data=desk.data)
+    desk.restart()
+    lessons = desk.do(commands.ListLessons()).lessons
+    assert [each.name for each in lessons] == [OTHER, CUP.upper(), CUP.upper(), None, ODD]
+    verdict = desk.verdict(filmed(BOX))
+    assert (verdict.name, verdict.categories[-1]) == (ODD, "soft")
+
+
+def test_an_export_overwrites_nothing_unasked(source, backup):
+    assert "exists already" in one_sentence("export", backup, "--data", source)
+
+
+def edited(change):
+    def spoil(files):
+        manifest = json.loads(files["manifest.json"])
+        change(manifest)
+        files["manifest.json"] = json.dumps(manifest).encode()
+
+    return spoil
+
+
+def replaced(ending, content):
+    return lambda files: files.update({max(n for n in files if n.endswith(ending)): content})
+
+
+def encoded(kind, side):
+    return cv2.imencode(kind, np.zeros((side, side), np.uint8))[1].tobytes()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda files: files.pop("manifest.json"), "no manifest"),
+        (replaced(".json", b"[" * 100_000), "not valid"),
+        (edited(lambda m: m.update(showtell=2)), "newer showtell"),
+        (edited(lambda m: m["objects"][0].update(name="")), "name is empty"),
+        (edited(lambda m: m["objects"][0].update(name=ODD)), "one name"),
+        (edited(lambda m: m["objects"][0].update(id=2**63)), "not valid at objects.0.id"),
+        (edited(lambda m: m["lessons"][0].update(object=99)), "object that is listed"),
+        (edited(lambda m: m["views"][0].update(lesson=99)), "no lesson"),
+        (edited(lambda m: m["views"][0].update(picture="../../x.jpg")), "missing"),
+        (edited(lambda m: m["log"][0].update(name="\x1b[2J")), "impossible entry"),
+        (replaced(".jpg", b"no picture"), "no JPEG"),
+        (replaced(".jpg", bytes(50_000_000)), "unpacks to far more"),
+        (replaced(".png", encoded(".png", 5000)), "no PNG of at most"),
+        (replaced(".png", encoded(".png", 10)), "does not fit its mask"),
+    ],
+)
+def test_a_bad_zip_changes_nothing(backup, desk, tmp_path, spoil, cause):
+    desk.teach("pen")
+    desk.memory.consolidate()
+    desk.memory.close()
+    before = desk.on_disk()
+    with ZipFile(backup) as packed:
+        files = {name: packed.read(name) for name in packed.namelist()}
+    spoil(files)
+    with ZipFile(tmp_path / "bad.zip", "w", ZIP_DEFLATED, compresslevel=1) as packed:
+        for name, content in files.items():
+            packed.writestr(f"zipped again/{name}", content)
+    with pytest.raises(ShowtellError, match=cause):
+        import_(tmp_path / "bad.zip", data=desk.data)
+    assert desk.on_disk() == before
+
+
+def test_a_zip_that_was_cut_short_is_refused(backup, tmp_path):
+    (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:5000])
+    with pytest.raises(ShowtellError, match="damaged"):
+        import_(tmp_path / "cut.zip", data=tmp_path / "data")
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_database_of_format_1_opens(tmp_path, filmed):
+    """Made by showtell 0.1 from simulator pictures. Never make it again: it stands for users'."""
+    shutil.copy(Path(__file__).with_name("format-1.sqlite"), tmp_path / DATABASE)
+    with open_session(Settings(data=tmp_path)) as session:
+        settle_features(session, None)
+        known, lessons, log, facets = (session.ask(kind()) for kind in QUERIES)
+        cover = session.ask(commands.ReadView(view=known.objects[0].cover))
+        (vector,) = session.embed(DEEP.name, [Pictures(picture=cover.picture, mask=cover.mask)])
+        figure = filmed(CUP).figures[0].model_copy(update={"vector": vector})
+        footage = commands.Footage(frames=1, figures=[figure])
+        assert session.ask(commands.Recognize(footage=footage)).verdict.name == "red cup"
+    assert [each.categories for each in known.objects] == [["red", "cup"], ["soft"]]
+    assert [each.name for each in lessons.lessons] == ["red cup", "Müsli", None]
+    assert [each.action for each in log.changes] == ["label", "add_category", "teach", "teach"]
+    assert facets.facets["feel"] == ["soft"]
