@@ -23,7 +23,7 @@ class FeatureSpace:
 
 DEEP = FeatureSpace("deep-1", size=1664, sensory=0.2, object=0.25, unknown=0.75, swap=0.95)
 HIERARCHY = FeatureSpace(
-    "hierarchy-1", size=53 * 18 * 18, sensory=0.15, object=0.2, unknown=0.5, swap=0.85
+    "hierarchy-1", size=53 * 18 * 18, sensory=0.15, object=0.2, unknown=0.6, swap=0.9
 )
 SPACES: dict[FeatureKind, FeatureSpace] = {"deep": DEEP, "hierarchy": HIERARCHY}
 

@@ -19,6 +19,8 @@ MAP_SIDE = SIDE // STEP_1 // STEP_2
 
 # The paper leaves these open.
 GABOR_SIDE, GABOR_SIGMA, GABOR_WAVELENGTH = 9, 2.0, 9.0
+GABOR_LENGTH = 3.0
+"""At this length as a vector, a filter passes THETA_1 on a step of about 8 grey levels."""
 FIELD = 5
 """An S2 cell sees this many by this many C1 cells."""
 POOL_REACH = 2
@@ -27,12 +29,13 @@ POOL_REACH = 2
 
 @cache
 def gabors() -> Map:
-    """Odd, and of unit length."""
+    """Odd: each answers to an edge, not to a line."""
     y, x = np.indices((GABOR_SIDE, GABOR_SIDE)) - GABOR_SIDE // 2
     angles = np.arange(ORIENTATIONS)[:, None, None] * np.pi / ORIENTATIONS
     wave = np.sin(2 * np.pi * (x * np.cos(angles) + y * np.sin(angles)) / GABOR_WAVELENGTH)
     filters = wave * np.exp(-(x * x + y * y) / (2 * GABOR_SIGMA**2))
-    return np.asarray(filters / np.linalg.norm(filters, axis=(1, 2), keepdims=True), np.float32)
+    lengths = np.linalg.norm(filters, axis=(1, 2), keepdims=True)
+    return np.asarray(filters * GABOR_LENGTH / lengths, np.float32)
 
 
 def winners(responses: Map, gamma: float, theta: float) -> Map:
