@@ -1,0 +1,31 @@
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.console import PATIENCE, Chromium
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="module")
+def running_chromium(tmp_path_factory):
+    """For one module at a time, since Playwright occupies this thread's event loop."""
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        program = next(filter(None, map(shutil.which, NAMES)), playwright.chromium.executable_path)
+        if not Path(program).exists():
+            pytest.skip("needs Chromium on the PATH, or `playwright install chromium`")
+        chromium = Chromium(playwright, program, tmp_path_factory.mktemp("devices"))
+        with closing(chromium.browser):
+            yield chromium
+
+
+@pytest.fixture
+def chromium(running_chromium):
+    """A fresh profile. Any error that a page logs fails the test."""
+    with running_chromium.profile():
+        yield running_chromium
+    assert running_chromium.errors == []

@@ -1,0 +1,178 @@
+"""The Teach view of one running system, whose camera is the browser's."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import scenes
+from tests.browser.console import BOX, CUP, OTHER
+from tests.running import showtell, up
+from tests.waiting import wait_for
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with up(tmp_path_factory.mktemp("teaching") / "data") as system:
+        system.wait_until_ready()
+        yield system
+
+
+@pytest.fixture
+def system(running):
+    wait_for(lambda: not running.get("/api/stations")[0]["taken"], "the last tab to go")
+    for known in running.get("/api/objects"):
+        running.http.delete(f"/api/objects/{known['id']}").raise_for_status()
+    return running
+
+
+def frames_seen(system):
+    services = system.get("/status")["services"]
+    (capture,) = [each for each in services if each["service"] == "capture"]
+    return capture["counts"]["done"]
+
+
+def keeps_seeing(system):
+    enough = frames_seen(system) + 10
+    wait_for(lambda: frames_seen(system) > enough, "more frames")
+
+
+def test_it_learns_from_the_camera_by_typing_and_recognises_later(chromium, system):
+    chromium.put_before_camera(CUP)
+    tab = chromium.open(system.console, "camera")
+    expect(tab.answer).to_have_text("What is this?")
+    assert "token" not in tab.page.url
+    expect(tab.page.locator("#outline polygon")).to_have_attribute("points", re.compile(r"\d+,\d+"))
+    expect(tab.page.locator("#scene")).to_have_css("scale", "-1 1")
+
+    tab.page.keyboard.type("This is my mug\n")
+    expect(tab.answer).to_have_text("my mug")
+    expect(tab.page.locator("#counter")).to_have_text(re.compile(r"\d\d+ views"))
+
+    tab.stop_camera()
+    chromium.put_before_camera(CUP, take=1, room=0)
+    tab.button("Use this camera").click()
+    expect(tab.lead).to_have_text("I think this is")
+    expect(tab.answer).to_have_text("my mug")
+    expect(tab.page.get_by_role("link", name="Nearest view")).to_be_visible()
+    tab.button("Yes").click()
+    expect(tab.button("Yes")).to_be_hidden()
+    assert [lesson["name"] for lesson in system.get("/api/lessons")] == ["my mug"] * 2
+    tab.go("System")
+    expect(tab.page.locator("#legend")).to_contain_text(re.compile(r"(term views|prototypes)[1-9]"))
+
+
+def test_a_name_goes_to_what_was_shown_when_typing_began(chromium, system):
+    chromium.put_before_camera(CUP)
+    tab = chromium.open(system.console, "camera")
+    expect(tab.answer).to_have_text("What is this?")
+    tab.box.fill("This is the")
+    tab.stop_camera()
+    expect(tab.page.get_by_text("when you began to type")).to_be_visible()
+    tab.box.press("End")
+    tab.page.keyboard.insert_text(" first")
+    tab.box.press("Enter")
+    expect(tab.last_reply).to_contain_text("first")
+    assert system.names() == ["first"]
+
+
+def test_a_second_tab_watches_and_then_takes_over(chromium, system):
+    chromium.put_before_camera(scenes.WAVING, count=4)
+    first = chromium.open(system.console, "camera")
+    wait_for(lambda: system.get("/api/stations")[0]["taken"])
+    second = chromium.open(str(system.http.base_url))
+    expect(second.page.locator("#source")).to_contain_text("Another tab")
+    expect(second.page.locator("#picture")).to_have_attribute("height", re.compile(r"\d+"))
+    expect(second.page.locator("#scene")).to_have_css("scale", "none")
+    # As a browser slows a tab that is in the background, only more so.
+    first.page.evaluate("() => { for (let id = setTimeout(() => {}); id; id--) clearTimeout(id) }")
+    keeps_seeing(system)
+
+    first.page.close()
+    expect(second.curtain).to_contain_text("The station is free")
+    second.button("Use this camera").click()
+    expect(second.page.locator("#source")).to_have_text("Your camera")
+    keeps_seeing(system)
+
+
+def test_without_a_camera_it_plays_pictures_and_videos(chromium, system, tmp_path):
+    tab = chromium.open(system.console)
+    expect(tab.curtain).to_contain_text("The camera was refused")
+
+    def play(*paths):
+        with tab.page.expect_file_chooser() as chooser:
+            tab.button("Play a video or pictures").click()
+        chooser.value.set_files(paths)
+
+    (tmp_path / "notes.jpg").write_text("no picture")
+    play(tmp_path / "notes.jpg")
+    expect(tab.curtain).to_contain_text("notes.jpg is no picture")
+
+    (tmp_path / "night.jpg").write_bytes(scenes.jpeg(scenes.images(CUP)[0] // 12))
+    play(tmp_path / "night.jpg")
+    expect(tab.page.locator("#hint")).to_contain_text("dark")
+    tab.stop_camera()
+
+    play(scenes.write_video(tmp_path / "clip.webm", BOX))
+    expect(tab.answer).to_have_text("What is this?")
+    expect(tab.page.locator("#scene")).to_have_css("scale", "none")
+
+
+def test_the_simulator_stands_in_and_the_system_view_shows_how_it_sees(chromium, system):
+    tab = chromium.open(system.console)
+    tab.button("Try the simulator").click()
+    expect(tab.page.locator("#picture")).to_be_visible()
+    tab.go("System")
+    for insight in ("Depth", "Attention", "Mask"):
+        picture = tab.page.get_by_role("img", name=insight)
+        expect(picture).to_have_attribute("width", re.compile(r"\d\d\d"))
+    expect(tab.page.get_by_role("row", name="vision")).to_contain_text(re.compile(r"/s.*\d ms"))
+    expect(tab.page.locator("#stations")).to_contain_text("Fed by a browser")
+
+    tab.go("Teach")
+    tab.stop_camera()
+    chromium.put_before_camera(OTHER, count=4)
+    chromium.context.grant_permissions(["camera"])
+    tab.button("Use this camera").click()
+    tab.go("System")
+    expect(tab.page.get_by_text("This camera measures no depth.")).to_be_visible()
+
+
+def test_it_asks_for_the_token_and_takes_a_ticket(chromium, system):
+    tab = chromium.open(str(system.http.base_url))
+    for token, result in (("wrong", "not this system's"), (system.token, "Ready")):
+        tab.page.get_by_label("Token").fill(token)
+        tab.button("Open").click()
+        expect(tab.page.locator("#login-problem, #health", has_text=result)).to_be_visible()
+    chromium.expect_errors("Failed to load resource: the server responded with a status of 401")
+
+    tab.page.evaluate("localStorage.clear()")
+    ticket = system.http.post("/api/ticket").json()["ticket"]
+    for _ in range(2):  # as when the browser restores its tabs
+        tab.page.goto(f"{system.http.base_url}/?ticket={ticket}")
+        expect(tab.page.locator("#health")).to_have_text("Ready")
+    assert "ticket" not in tab.page.url
+    chromium.expect_errors("Failed to load resource: the server responded with a status of 401")
+
+
+def test_the_read_only_token_is_offered_nothing_that_it_may_not_do(chromium, system):
+    token = showtell("token", "--read-only", "--data", system.data).stdout.strip()
+    tab = chromium.open(f"{system.http.base_url}/?token={token}", "camera")
+    expect(tab.curtain).to_contain_text("No browser is this station's camera")
+    expect(tab.page.get_by_text("can look, but change nothing")).to_be_visible()
+    expect(tab.page.get_by_role("main").get_by_role("button")).to_have_count(0)
+
+
+def test_it_reconnects_by_itself(chromium, system):
+    chromium.put_before_camera(CUP)
+    tab = chromium.open(system.console, "camera")
+    expect(tab.answer).to_have_text("What is this?")
+    system.process_of("status").kill()
+    expect(tab.lead).to_have_text("Offline")
+    system.wait_until_ready()
+    keeps_seeing(system)
+    expect(tab.answer).to_have_text("What is this?")
+    tab.type("This is a survivor")
+    expect(tab.last_reply).to_contain_text("survivor")
+    expect(tab.page.locator("#health")).to_have_text("Ready")
+    chromium.expect_errors("Failed to load resource: net::", "WebSocket connection to")
