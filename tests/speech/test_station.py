@@ -2,13 +2,19 @@
 
 import json
 from contextlib import contextmanager
+from itertools import count
 
 import numpy as np
 import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from tests import scenes
+from showtell_common.node import Node
+from showtell_common.settings import Settings
+from showtell_common.timing import Every
+from showtell_memory.lock import FolderLock
+from showtell_proto.sight import Glance, View
+from tests.memory.made_up import figure_of
 from tests.running import up
 from tests.voices import JOHN, pause, pcm, speak, wav
 from tests.waiting import wait_for
@@ -30,7 +36,7 @@ def socket(system, path):
 
 @contextmanager
 def microphone(system, mode):
-    """The socket, once the previous test's is gone; and a function that awaits an event."""
+    """The socket, and a function that waits for the next sentence heard or reply."""
 
     def next_event(kind):
         while (event := json.loads(events.recv(60)))["type"] != kind or (
@@ -51,35 +57,50 @@ def send(sender, *sounds):
         sender.send(data[start : start + 4096])
 
 
+class HeldObject(Node):
+    """Sends memory made-up views, so that these tests do not depend on what vision finds."""
+
+    def __init__(self, data):
+        super().__init__("client", Settings(data=data, hub=FolderLock(data).running().hub))
+        self._frames = count(1)
+        self._next = Every(0.2)
+
+    def tick(self, now):
+        if self._next.due(now):
+            glance = Glance(station="main", run="held", seq=next(self._frames), frame_size=(9, 9))
+            self.send(View(glance=glance, figure=figure_of("thing")))
+
+
 @pytest.fixture(scope="module")
 def system(tmp_path_factory):
     """Vosk's address refuses the connection, so Whisper listens."""
-    root = tmp_path_factory.mktemp("station")
-    scenes.write_showing(root / "cup", scenes.NAMES[0], count=1)
-    camera = ("--camera", root / "cup", "--loop")
-    settings = {
-        "SHOWTELL_SPEECH__ENGINE": "auto",
-        "SHOWTELL_SPEECH__THREADS": "1",
-        "SHOWTELL_RATE": "3",
-    }
-    with up(root / "data", *camera, speech=True, **settings) as system:
+    data = tmp_path_factory.mktemp("station") / "data"
+    settings = {"SHOWTELL_SPEECH__ENGINE": "auto", "SHOWTELL_SPEECH__THREADS": "1"}
+    with up(data, speech=True, **settings) as system, HeldObject(data).in_background():
         wait_for(lambda: speech_of(system)["facts"].get("engine") == "whisper", timeout=240)
         system.wait_for_percept("unknown")
         yield system
 
 
-def test_a_recording_teaches_after_a_yes(system):
+@pytest.fixture(scope="module")
+def yes():
+    """Made beforehand, since a question does not wait for Piper to load."""
+    return speak("Yes, this is correct.", JOHN)
+
+
+def test_a_recording_teaches_after_a_yes(system, yes):
     asked = hear(system, wav(speak("This is a banana."), 44100)).json()
     assert asked == {"text": "This is a banana.", "reply": "Did you say: banana?"}
     assert system.names() == []
     assert hear(system, wav(pause(1))).json() == {"text": "", "reply": ""}
-    answer = hear(system, wav(speak("Yes, this is correct.", JOHN), 8000)).json()
+    answer = hear(system, wav(yes, 8000)).json()
     assert answer["reply"] == "Okay, this is “banana”."
     assert system.names() == ["banana"]
     system.say("undo")
 
 
-def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system):
+def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system, yes):
+    no = speak("No, this is wrong.")
     with microphone(system, "open") as (sender, next_event):
         send(sender, speak("Can somebody close the window?"), pause(1))
         assert next_event("heard")["spoken"]
@@ -89,9 +110,9 @@ def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system
         assert question["text"] == "Did you say: hammer?"
         assert question["yes_or_no"] and question["aloud"]
         sender.send("speaking")
-        send(sender, speak("No, this is wrong."), pause(1))
+        send(sender, no, pause(1))
         sender.send("quiet")
-        send(sender, speak("Yes, this is correct.", JOHN), pause(1))
+        send(sender, yes, pause(1))
         assert next_event("say")["text"] == "Okay, this is “hammer”."
         with socket(system, "stations/main/microphone") as second:
             with pytest.raises(ConnectionClosed) as closed:
