@@ -48,6 +48,7 @@ class WhisperEngine:
         sound = np.pad(speech, (0, max(0, window - len(speech))))[:window]
         features = self._whisper.feature_extractor(sound, padding=0)
         names = ", ".join(dict.fromkeys([*expected.names, *expected.categories]))
+        names = names.replace("|", " ")  # else a name could pass for a <|command|> of Whisper
         if len(names) > PROMPT_LETTERS:
             names = names[:PROMPT_LETTERS].rpartition(", ")[0]
         before = self._tokenizer.encode(" " + self._prompt.format(names=names))[-PROMPT_TOKENS:]
