@@ -2,8 +2,9 @@
 
 import json
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -49,7 +50,8 @@ def teach(
         list[Path],
         Argument(
             metavar="FOLDER | SHOWING...",
-            help="A folder with one entry per name; with --name: videos, pictures or folders.",
+            help="A folder or zip with one entry per name, or a Teachable Machine project; "
+            "with --name: videos, pictures or folders.",
         ),
     ],
     name: Annotated[str | None, Option(help="The name of the one object shown.")] = None,
@@ -61,21 +63,18 @@ def teach(
     """Learn objects from videos or pictures."""
     from showtell.pipeline import Watcher
     from showtell.session import open_session, settle_features
-    from showtell_capture.media import find_showings, showings_of
+    from showtell_capture.media import showings_of
 
     settings = load_settings(
         {"data": data, "calibration": calibration, "features": features}, config
     )
-    if name is not None:
-        lessons = [(clean_name(name), each) for path in paths for each in showings_of(path)]
-    else:
-        for path in paths:
-            if path.is_file() or (path.is_dir() and showings_of(path) == [path]):
-                raise ShowtellError(f"{path} has no folder or video per name; give a --name.")
-        found = [entry for path in paths for entry in find_showings(path).items()]
-        lessons = [(key, each) for key, showings in found if key != NO_OBJECT for each in showings]
     faults = Faults()
-    with open_session(settings) as session:
+    with ExitStack() as stack:
+        if name is not None:
+            lessons = [(clean_name(name), each) for path in paths for each in showings_of(path)]
+        else:
+            lessons = [lesson for path in paths for lesson in _lessons_in(path, stack)]
+        session = stack.enter_context(open_session(settings))
         settle_features(session, settings.features)
         watcher = Watcher.of(settings, settings.calibration, session.see)
         for called, showing in lessons:
@@ -85,6 +84,21 @@ def teach(
                 views = f"{change.views} view{'s' * (change.views != 1)}"
                 print(f"{change.name}: {views} from {showing} (lesson {change.lesson})", flush=True)
     faults.end()
+
+
+def _lessons_in(path: Path, cleanup: ExitStack) -> list[tuple[str, Path]]:
+    from showtell_capture.media import find_showings, showings_of
+    from showtell_capture.media.archives import ARCHIVE_SUFFIXES, unpack
+
+    names = {}
+    if path.suffix.lower() in ARCHIVE_SUFFIXES and path.is_file():
+        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="showtell-")))
+        names, path = unpack(path, scratch / path.name), scratch / path.name
+    elif path.is_file() or (path.is_dir() and showings_of(path) == [path]):
+        raise ShowtellError(f"{path} has no folder or video per name; give a --name.")
+    found = find_showings(path)
+    found.pop(NO_OBJECT, None)
+    return [(names.get(key, key), each) for key, showings in found.items() for each in showings]
 
 
 def recognize(

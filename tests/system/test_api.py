@@ -2,21 +2,26 @@
 
 import json
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from itertools import cycle
+from pathlib import Path
 
 import httpx
 import pytest
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from websockets.sync.client import connect
 
+from showtell.client import Client, ShowtellError
 from tests import scenes
 from tests.running import showtell, up
 from tests.system.conftest import BOX, CUP, OTHER
 from tests.waiting import wait_for
 
 MONITORING = ("/healthz", "/readyz", "/status", "/metrics")
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture(scope="module")
@@ -164,3 +169,28 @@ def test_monitoring_is_open_and_holds_no_names(system):
 
 def test_the_data_is_for_its_owner_alone(system):
     assert [path for path in system.data.rglob("*") if path.stat().st_mode & 0o077] == []
+
+
+def test_the_python_client(system, film):
+    pictures = sorted((film / "test" / OTHER).iterdir())
+    with Client(str(system.http.base_url), system.token) as client:
+        (lesson,) = client.teach("thing", *pictures)
+        assert client.rename(lesson.object, "gadget").name == "gadget"
+        assert [verdict.name for verdict in client.recognize(*pictures)] == ["gadget"]
+        client.undo(client.lessons()[-1].id)
+        assert "gadget" not in [known.name for known in client.objects()]
+        with pytest.raises(ShowtellError, match="no object") as refusal:
+            client.forget(lesson.object)
+    assert refusal.value.reason == "missing"
+
+
+@pytest.mark.parametrize(("runner", "example"), [(sys.executable, "react.py"), ("sh", "react.sh")])
+def test_the_examples_react_to_an_object(system, runner, example):
+    if runner == "sh" and not shutil.which("curl"):
+        pytest.skip("needs curl")
+    command = [runner, EXAMPLES / example, f"http://127.0.0.1:{system.port}", system.token]
+    with showing(system, CUP), subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
+        try:
+            assert CUP in run.stdout.readline()
+        finally:
+            run.kill()

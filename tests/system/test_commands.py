@@ -94,3 +94,9 @@ def test_a_model_that_cannot_be_downloaded_and_one_that_need_not_be(film, data, 
     showtell(*recognize, **no_hub)
     sentence = one_sentence(*recognize, **no_hub, SHOWTELL_MODELS=str(tmp_path / "empty"))
     assert "could not be downloaded" in sentence
+
+
+def test_a_teachable_machine_project_is_taught(footage, tmp_path):
+    showtell("teach", footage / "files" / "teachable-machine.tm", "--data", tmp_path)
+    banana = footage / "sets" / "fruit" / "test" / "banana" / "showing-1"
+    assert showtell("recognize", banana, "--data", tmp_path).stdout.endswith(": Banana\n")

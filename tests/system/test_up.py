@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests import scenes
-from tests.running import free_port, is_alive, one_sentence, up
+from tests.running import free_port, is_alive, one_sentence, showtell, up
 from tests.system.conftest import CUP
 from tests.waiting import wait_for
 
@@ -80,3 +80,9 @@ def test_a_swap_in_the_simulator_is_not_learned_under_the_first_name(tmp_path, c
         cue.write_text(second)
         system.wait_for_percept("unknown")
         assert system.names() == [first]
+
+
+def test_the_demo_gets_every_answer_right():
+    said = showtell("demo", "--no-browser", "--port", free_port()).stdout
+    assert f"I think this is “{CUP}”" in said
+    assert "4 of 4 answers were right" in said

@@ -1,0 +1,71 @@
+"""A zip of folders, or a Teachable Machine project, as a FOLDER."""
+
+import re
+import shutil
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+
+from showtell_capture.media.folders import HIDDEN
+from showtell_capture.media.pictures import PICTURE_SUFFIXES
+from showtell_capture.media.videos import VIDEO_SUFFIXES
+from showtell_common.errors import ShowtellError
+
+ARCHIVE_SUFFIXES = (".zip", ".tm")
+MAX_BYTES = 8 * 2**30
+MAX_FILES = 100_000
+_PROJECT_PICTURE = re.compile(r"(.+)-!-(\d+\.\w+)", re.DOTALL)
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_HAS_UTF8_NAME = 0x800
+
+
+def unpack(archive: Path, target: Path) -> dict[str, str]:
+    """Fills `target` with one entry per name. Gives each name that a file could not be called."""
+    try:
+        with zipfile.ZipFile(archive) as packed:
+            entries = _footage_in(packed, archive)
+            for entry, parts in entries:
+                path = target.joinpath(*map(_safe, parts))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with packed.open(entry) as source, path.open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ShowtellError(f"{archive} is no zip file, or is damaged or encrypted.") from error
+    return {_safe(parts[0]): parts[0] for _, parts in entries if _safe(parts[0]) != parts[0]}
+
+
+def _footage_in(packed: zipfile.ZipFile, archive: Path) -> list[tuple[zipfile.ZipInfo, list[str]]]:
+    listed = packed.infolist()
+    if len(listed) > MAX_FILES or sum(entry.file_size for entry in listed) > MAX_BYTES:
+        limits = f"{MAX_FILES:,} files or {MAX_BYTES // 2**30} GB"
+        raise ShowtellError(f"{archive} holds more than {limits}.", "too_large")
+    entries = [
+        (entry, parts)
+        for entry in listed
+        if not entry.is_dir()
+        and (parts := _parts(entry))
+        and PurePosixPath(parts[-1]).suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES
+        and not any(part.startswith(HIDDEN) for part in parts)
+    ]
+    if not entries:
+        raise ShowtellError(f"{archive} holds no picture or video.")
+    # Zipping a folder puts it around everything. One with pictures of its own is a name.
+    is_wrapped = len({parts[0] for _, parts in entries}) == 1 and all(
+        len(parts) > 2 or (len(parts) == 2 and PurePosixPath(parts[1]).suffix in VIDEO_SUFFIXES)
+        for _, parts in entries
+    )
+    return [(entry, parts[is_wrapped:]) for entry, parts in entries]
+
+
+def _parts(entry: zipfile.ZipInfo) -> list[str]:
+    name = entry.filename
+    if not entry.flag_bits & _HAS_UTF8_NAME:  # macOS writes UTF-8 and does not say so
+        as_utf8 = name.encode("cp437", errors="replace").decode(errors="replace")
+        name = name if "\ufffd" in as_utf8 else as_utf8
+    if picture := _PROJECT_PICTURE.fullmatch(name):
+        return list(picture.groups())
+    return [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+
+
+def _safe(part: str) -> str:
+    return _UNSAFE.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", part)

@@ -1,0 +1,46 @@
+import zipfile
+
+import pytest
+
+from showtell_capture.media import archives, find_showings
+from showtell_common.errors import ShowtellError
+
+
+def unpacked(tmp_path, *entries):
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as packed:
+        for entry in entries:
+            packed.writestr(entry, b"content")
+    names = archives.unpack(tmp_path / "in.zip", tmp_path / "out")
+    return [names.get(key, key) for key in find_showings(tmp_path / "out")]
+
+
+@pytest.mark.parametrize(
+    ("entries", "names"),
+    [
+        (["cup/1.jpg", "Müsli/1.JPG", "pen.mp4"], ["cup", "Müsli", "pen"]),
+        (
+            ["all/cup/1.jpg", "all/pen/1.jpg", "__MACOSX/all/._x.jpg", "all/.DS_Store"],
+            ["cup", "pen"],
+        ),
+        (["cup\\1.jpg", "cup\\2.jpg"], ["cup"]),
+        (["manifest.json", "AC/DC mug-!-0.jpg", "Why?-!-0.jpg"], ["AC/DC mug", "Why?"]),
+    ],
+)
+def test_the_names_in_a_zip(tmp_path, entries, names):
+    assert unpacked(tmp_path, *entries) == names
+
+
+def test_nothing_is_written_outside_the_target(tmp_path):
+    assert unpacked(tmp_path, "../1.jpg", "/cup/1.jpg", "..-!-1.jpg", "pen/../../2.jpg") == ["cup"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.zip", "out"]
+
+
+def test_a_bad_zip_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(ShowtellError, match="no picture"):
+        unpacked(tmp_path, "notes.txt")
+    monkeypatch.setattr(archives, "MAX_BYTES", 10)
+    with pytest.raises(ShowtellError, match="more than"):
+        unpacked(tmp_path, "a/1.jpg", "b/1.jpg")
+    (tmp_path / "in.zip").write_text("no zip")
+    with pytest.raises(ShowtellError, match="damaged"):
+        archives.unpack(tmp_path / "in.zip", tmp_path / "out")

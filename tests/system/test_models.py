@@ -1,0 +1,61 @@
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from huggingface_hub import constants
+
+from showtell_common.errors import ShowtellError
+from showtell_common.models import HubFile, fetch
+from showtell_vision.networks import FOLDER
+from tests.running import free_port, one_sentence, showtell
+
+WEIGHTS = bytes(range(256)) * 4
+FILE = HubFile("some/model", "0" * 40)
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self, start=0):
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", str(len(WEIGHTS) - start))
+        self.send_header("Content-Range", f"bytes {start}-{len(WEIGHTS) - 1}/{len(WEIGHTS)}")
+        self.send_header("ETag", hashlib.sha256(WEIGHTS).hexdigest())
+        self.end_headers()
+
+    def do_GET(self):
+        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        self.server.starts.append(start)
+        if self.server.is_broken:
+            self.send_error(403)
+        else:
+            self.do_HEAD(start)
+            self.wfile.write(WEIGHTS[start:])
+
+
+def test_a_broken_download_goes_on_where_it_stopped(tmp_path, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.starts, server.is_broken = [], True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        template = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/{{revision}}/{{filename}}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        with pytest.raises(ShowtellError, match="could not be downloaded"):
+            fetch(FILE, tmp_path)
+        (partial,) = tmp_path.rglob("*.partial")
+        partial.write_bytes(WEIGHTS[:300])
+        server.is_broken = False
+        assert fetch(FILE, tmp_path).read_bytes() == WEIGHTS
+        server.shutdown()
+    assert server.starts == [0, 300]
+    assert fetch(FILE, tmp_path).exists()
+
+
+def test_models_are_taken_from_a_folder_with_no_network(tmp_path, models, taught):
+    stick = tmp_path / "stick"
+    stick.mkdir()
+    offline = {
+        "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}",
+        "SHOWTELL_MODELS": str(tmp_path / "models"),
+    }
+    assert "no model folder" in one_sentence("models", "--no-speech", "--from", stick, **offline)
+    (stick / FOLDER).symlink_to(models / FOLDER)
+    assert "ready" in showtell("models", "--no-speech", "--from", stick, **offline).stdout
