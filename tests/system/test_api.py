@@ -76,8 +76,9 @@ def test_teaching_by_typing_with_events_and_previews(system):
         assert kinds == {"percept", "heard", "say"}
         with socket_to(system, "stations/main/preview") as previews:
             assert previews.recv(30).startswith(b"\xff\xd8")
-        with socket_to(system, "stations/main/camera") as second_tab:
-            pytest.raises(ConnectionClosedError, second_tab.recv, 30)
+        refused = pytest.raises(ConnectionClosedError)
+        with socket_to(system, "stations/main/camera") as second_tab, refused:
+            second_tab.recv(30)
     system.wait_for_percept("offline")
 
 
