@@ -12,7 +12,10 @@ from showtell_proto.base import Vector
 
 COLOUR_SWAP = 0.6
 """A turn changes an object's colours far less than its vector, so they reveal many swaps."""
-LONGEST_STEP = 1.15
+STRAY_STEP = 1.2
+"""A longer step is never to the same object."""
+LONGEST_STEP = 1.05
+"""Once the showing has usual steps, a longer one is always doubted."""
 SURE_STEP = 0.6
 """A step this short always carries on, however steady the showing has been."""
 SUDDEN = 1.3
@@ -39,7 +42,7 @@ class Continuity:
     def longest(self) -> float:
         """The longest step that carries on."""
         if len(self._steps) < STEPS_TO_JUDGE:
-            return LONGEST_STEP
+            return STRAY_STEP
         usual = sorted(self._steps)[len(self._steps) * 3 // 4]
         return min(max(SUDDEN * usual, SURE_STEP), LONGEST_STEP)
 

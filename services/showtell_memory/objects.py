@@ -11,12 +11,12 @@ from showtell_memory.consolidation import consolidated, recipe, rivals_of
 from showtell_memory.distances import distinct
 from showtell_memory.lvq import Steps, finish
 from showtell_memory.prototypes import Prototypes
-from showtell_memory.shortlist import SHORTLIST, Shortlist
+from showtell_memory.shortlist import FULL_SEARCH, Shortlist
 from showtell_memory.vectors import Summary, VectorStore
 from showtell_proto.base import Vector
 
 SHORT_TERM_CAPACITY = 3000
-CONTENDERS = 4
+CONTENDERS = 3
 """Each view's nearest few objects are compared with all the views that vote with it."""
 
 
@@ -99,7 +99,7 @@ class ObjectMemory:
     def match(self, vector: Vector) -> dict[int, float]:
         """The distance to each object; among very many, to those that could be the nearest."""
         listed = list(self._long_term)
-        if len(listed) > SHORTLIST:
+        if len(listed) > FULL_SEARCH:
             if self._shortlist is None:
                 self._shortlist = Shortlist(
                     {each: held.blocks[0] for each, held in self._long_term.items()}
@@ -111,7 +111,7 @@ class ObjectMemory:
         self, vectors: Sequence[Vector], matches: Sequence[dict[int, float]]
     ) -> Sequence[Mapping[int, float]]:
         """The matches over one set of objects. What a match lacks is added to it."""
-        if len(self._long_term) <= SHORTLIST:
+        if len(self._long_term) <= FULL_SEARCH:
             return matches
         nearest = (sorted(match, key=match.__getitem__)[:CONTENDERS] for match in matches)
         contenders = sorted({each for few in nearest for each in few})

@@ -8,7 +8,9 @@ from showtell_memory.distances import energies
 from showtell_memory.prototypes import Prototypes, sketch
 from showtell_proto.base import Vector
 
-SHORTLIST = 50
+FULL_SEARCH = 50
+"""Up to this many objects, all are compared exactly."""
+SHORTLIST = 16
 
 
 class Shortlist:

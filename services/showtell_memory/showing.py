@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from showtell_memory.continuity import Continuity
+from showtell_memory.continuity import STRAY_STEP, Continuity
 from showtell_memory.knowledge import Knowledge, Probe
 from showtell_memory.sensory import CAPACITY, SensoryMemory
 from showtell_memory.voting import VOTES, nearest
@@ -19,6 +19,7 @@ LESSON_SECONDS = 120.0
 RIVAL_SHARE = 0.8
 """A view is another known object's if it is this much nearer to that than to the showing."""
 DOUBTFUL = 1.01
+"""The strangeness of such a view: just too much to fit."""
 
 
 @dataclass
@@ -62,10 +63,17 @@ class Showing:
         strangeness = step / self._continuity.longest
         return DOUBTFUL if strangeness <= 1 and self._is_a_rivals(probe) else strangeness
 
-    def add(self, probe: Probe) -> None:
-        self.count += 1
-        self.latest = figure = probe.figure
-        self._voters.append(probe)
+    def could_be(self, probe: Probe) -> bool:
+        """A looser test, for a view between two that fit."""
+        step = self._continuity.step(probe.figure.vector, probe.seen.colours)
+        return step <= STRAY_STEP
+
+    def add(self, probe: Probe, is_latest: bool = True) -> None:
+        figure = probe.figure
+        if is_latest:
+            self.count += 1
+            self.latest = figure
+            self._voters.append(probe)
         step = self._continuity.step(figure.vector, probe.seen.colours)
         if self.sensory.add(figure):
             self._continuity.note(step, probe.seen.colours)

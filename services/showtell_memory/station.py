@@ -11,10 +11,12 @@ from showtell_proto.sight import Figure, Glance, View
 
 VIEWS_TO_BEGIN = 3
 """This many views in a row that agree with each other begin a showing."""
-CLEARLY_OTHER = 1.25
-RETURN = 1.0
 VIEWS_TO_DOUBT = 10
 """This many that do not fit the showing end it, even if they agree on nothing."""
+CLEARLY_OTHER = 1.3
+"""Views that are this strange end the showing as soon as they can begin the next."""
+RETURN = 0.95
+"""After a doubt, a view must fit a little better."""
 GONE_VIEWS = 3
 GONE_SECONDS = 0.6
 OFFLINE_SECONDS = 3.0
@@ -31,9 +33,10 @@ class StationMemory:
         self._closed: deque[tuple[float, Showing]] = deque(maxlen=KEEP_CLOSED)
         self._next: Showing | None = None
         """The latest views, if they fit each other and not `showing`."""
-        self._run: list[Probe] = []
-        self._strangest = 0.0
-        self._misfits = 0
+        self._is_other = False
+        """All of `_next` is clearly not of `showing`."""
+        self._doubted: list[Probe] = []
+        """All views since the last one that fitted `showing`."""
         self._empty = 0
         self._seen_at = 0.0
         self._view: View | None = None
@@ -110,29 +113,26 @@ class StationMemory:
     def _place(self, figure: Figure, now: float) -> None:
         probe = self._knowledge.probe(figure)
         strangeness = self.showing.strangeness(probe) if self.showing else math.inf
-        follows = self._next is not None and self._next.strangeness(probe) <= 1
-        if self.showing and strangeness <= (RETURN if follows else 1):
-            # A view that is like both shows that those in between were of this object too.
-            is_bridge = follows and self._strangest <= CLEARLY_OTHER
-            for each in (*self._run, probe) if is_bridge else (probe,):
-                self.showing.add(each)
-            self._next, self._misfits = None, 0
+        if self.showing and strangeness <= (RETURN if self._doubted else 1):
+            self.showing.add(probe)
+            for each in reversed(self._doubted):  # it is back, so these were its other sides
+                if self.showing.could_be(each):
+                    self.showing.add(each, is_latest=False)
+            self._next, self._doubted = None, []
             return
-        if self._next is None or not follows:
-            self._next, self._run, self._strangest = Showing(self._knowledge), [], strangeness
+        if self._next is None or self._next.strangeness(probe) > 1:
+            self._next, self._is_other = Showing(self._knowledge), True
         following = self._next
         following.add(probe)
-        self._run.append(probe)
-        self._strangest = min(self._strangest, strangeness)
-        self._misfits += 1
-        is_other = self._strangest > CLEARLY_OTHER and following.count >= VIEWS_TO_BEGIN
-        if is_other or (self.showing and self._misfits >= VIEWS_TO_DOUBT):
+        self._is_other &= strangeness > CLEARLY_OTHER
+        self._doubted += [probe] if self.showing else []
+        has_begun = following.count >= VIEWS_TO_BEGIN
+        if (has_begun and self._is_other) or len(self._doubted) >= VIEWS_TO_DOUBT:
             self._end(now)
-            if following.count >= VIEWS_TO_BEGIN:
-                self.showing = following
+            self.showing = following if has_begun else None
 
     def _end(self, now: float) -> None:
         if self.showing:
             self.showing.end()
             self._closed.append((now, self.showing))
-        self.showing, self._next, self._misfits = None, None, 0
+        self.showing, self._next, self._doubted = None, None, []

@@ -7,7 +7,7 @@ from showtell_common.spaces import DEEP, HIERARCHY
 from showtell_memory import objects
 from showtell_memory.lvq import condense, finish
 from showtell_memory.prototypes import Prototypes
-from showtell_memory.shortlist import SHORTLIST
+from showtell_memory.shortlist import FULL_SEARCH, SHORTLIST
 from showtell_memory.sparse import pack, unpack
 from showtell_proto.commands import DescribeObject, Footage, Forget, RemoveView, Rename, Undo
 from tests.memory.made_up import figure_of, footage_of
@@ -114,14 +114,14 @@ def test_lvq_moves_a_prototype_away_from_a_rival_at_the_border():
 
 
 def test_a_shortlist_gives_the_answers_of_a_full_search(desk, monkeypatch):
-    names = [f"thing {number}" for number in range(2 * SHORTLIST)]
+    names = [f"thing {number}" for number in range(FULL_SEARCH + 20)]
     for name in names:
         desk.teach(name, footage_of(name, range(2)))
     desk.teach("twin", footage_of("thing 7", range(2, 4)))
     desk.memory.consolidate()
     assert len(desk.memory.objects.match(figure_of("thing 1").vector)) == SHORTLIST
     short = [desk.recognize(name) for name in names[:20]]
-    monkeypatch.setattr(objects, "SHORTLIST", 10**6)
+    monkeypatch.setattr(objects, "FULL_SEARCH", 10**6)
     assert short == [desk.recognize(name) for name in names[:20]]
     assert short[3].name == "thing 3"
     assert sorted(short[7].candidates) == ["thing 7", "twin"]
