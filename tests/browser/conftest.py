@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.console import PATIENCE, Chromium
+from tests.running import up
+from tests.waiting import wait_for
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 
@@ -29,3 +31,19 @@ def chromium(running_chromium):
     with running_chromium.profile():
         yield running_chromium
     assert running_chromium.errors == []
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with up(tmp_path_factory.mktemp("console") / "data") as system:
+        system.wait_until_ready()
+        yield system
+
+
+@pytest.fixture
+def system(running):
+    """It knows nothing, and waits for a browser's camera."""
+    wait_for(lambda: not running.get("/api/stations")[0]["taken"], "the last tab to go")
+    for known in running.get("/api/objects"):
+        running.http.delete(f"/api/objects/{known['id']}").raise_for_status()
+    return running

@@ -17,7 +17,7 @@ NOTE_SPEECH = """
 
 
 class Chromium:
-    """The camera loops its file, and the microphone plays its own once each time it is opened."""
+    """The devices play their files in a loop, and read them anew each time they are opened."""
 
     def __init__(self, playwright, program, folder):
         self.film, self.sound = folder / "camera.y4m", folder / "microphone.wav"
@@ -27,7 +27,7 @@ class Chromium:
                 "--disable-gpu",  # an emulated one would take the CPU from vision
                 "--use-fake-device-for-media-stream",
                 f"--use-file-for-fake-video-capture={self.film}",
-                f"--use-file-for-fake-audio-capture={self.sound}%noloop",
+                f"--use-file-for-fake-audio-capture={self.sound}",
             ],
         )
         self.put_before_camera(scenes.ROOM, count=2)

@@ -2,32 +2,16 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import scenes
 from tests.browser.console import BOX, CUP, OTHER
-from tests.running import up
 
 AWKWARD = ["<img src=x onerror=alert(1)>", "--help", "../x", "Müslischale 茶碗"]
 IS_DRAWN = """(canvas) => new Promise(function look(resolve) {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     data.includes(255) ? resolve(true) : setTimeout(look, 50, resolve);
 })"""
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with up(tmp_path_factory.mktemp("objects") / "data") as system:
-        system.wait_until_ready()
-        yield system
-
-
-@pytest.fixture
-def system(running):
-    for known in running.get("/api/objects"):
-        running.http.delete(f"/api/objects/{known['id']}").raise_for_status()
-    return running
 
 
 def teach(system, name, what, count=5):

@@ -2,28 +2,12 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import scenes
 from tests.browser.console import BOX, CUP, OTHER
-from tests.running import showtell, up
+from tests.running import showtell
 from tests.waiting import wait_for
-
-
-@pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with up(tmp_path_factory.mktemp("teaching") / "data") as system:
-        system.wait_until_ready()
-        yield system
-
-
-@pytest.fixture
-def system(running):
-    wait_for(lambda: not running.get("/api/stations")[0]["taken"], "the last tab to go")
-    for known in running.get("/api/objects"):
-        running.http.delete(f"/api/objects/{known['id']}").raise_for_status()
-    return running
 
 
 def frames_seen(system):

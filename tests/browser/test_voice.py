@@ -29,23 +29,18 @@ def running(tmp_path_factory):
         yield system
 
 
-@pytest.fixture
-def system(running):
-    wait_for(lambda: not running.get("/api/stations")[0]["taken"], "the last tab to go")
-    return running
+def put_before_microphone(chromium, *sentences, rest=4):
+    """Once the microphone is next opened, it is said again and again, as a person would."""
+    sound = np.concatenate([voices.pause(0.7), *map(voices.speak, sentences), voices.pause(rest)])
+    chromium.sound.write_bytes(voices.wav(sound, 48_000))
+    return len(sound) / voices.RATE - rest
 
 
-def put_before_microphone(chromium, *sentences):
-    """It is said once, when the microphone is next opened."""
-    sound = [voices.pause(1), *map(voices.speak, sentences), voices.pause(0.5)]
-    chromium.sound.write_bytes(voices.wav(np.concatenate(sound), 48_000))
-
-
-def speak(chromium, tab, sentence):
+def speak(chromium, tab, *sentences):
     """Switching the microphone off and on is the fake one's cue."""
     switch = tab.page.get_by_role("switch", name="Microphone")
     switch.uncheck()
-    put_before_microphone(chromium, sentence)
+    put_before_microphone(chromium, *sentences)
     switch.check()
 
 
@@ -54,19 +49,19 @@ def test_an_object_is_named_by_voice_confirmed_and_announced_later(chromium, sys
     put_before_microphone(chromium)
     tab = chromium.open(system.console, "camera", "microphone")
     expect(tab.page.get_by_role("switch", name="Microphone")).to_be_checked()
-    expect(tab.last_reply).to_contain_text("What is it?")
+    expect(tab.lead).to_have_text("Unknown")
 
     speak(chromium, tab, "This is a red cup.")
     expect(tab.last_reply).to_have_text(re.compile("Did you say.*red cup"))
     expect(tab.button("No")).to_be_visible()
     assert system.names() == []
     speak(chromium, tab, "Yes.")
-    expect(tab.answer).to_have_text("red cup")
-    expect(tab.page.locator("#counter")).to_have_text(re.compile(r"\d\d+ views"))
+    wait_for(lambda: system.names() == ["red cup"], "the lesson", timeout=120)
+    speak(chromium, tab)
+    wait_for(lambda: system.get("/api/objects")[0]["views"] >= 5, "several views")
 
     tab.stop_camera()
     chromium.put_before_camera(CUP, take=1, room=0)
-    put_before_microphone(chromium)
     tab.page.reload()
     expect(tab.lead).to_have_text("I think this is")
     wait_for(lambda: any("red cup" in sentence for sentence in tab.spoken()), "the announcement")
@@ -74,7 +69,7 @@ def test_an_object_is_named_by_voice_confirmed_and_announced_later(chromium, sys
 
 
 def test_push_to_talk_is_heard_and_a_voice_that_never_ends_does_not_deafen(chromium, system):
-    chromium.put_before_camera(BOX)
+    chromium.put_before_camera(BOX, count=5)
     put_before_microphone(chromium)
     chromium.context.add_init_script(NEVER_ENDS)
     tab = chromium.open(system.console, "camera", "microphone")
@@ -90,9 +85,9 @@ def test_push_to_talk_is_heard_and_a_voice_that_never_ends_does_not_deafen(chrom
         tab.page.wait_for_timeout(50)  # lets Playwright deliver its events
         return condition()
 
-    put_before_microphone(chromium, "This is a blue box.")
-    length = chromium.sound.stat().st_size
-    expect(tab.last_reply).to_contain_text("What is it?")
+    seconds = put_before_microphone(chromium, "This is a blue box.", rest=30)
+    length = 2 * 48_000 * (seconds + 0.5)
+    expect(tab.lead).to_have_text("Unknown")
     tab.button("Hold to talk").focus()
     tab.page.keyboard.down("Space")
     wait_for(lambda: has_sent(lambda: sum(map(len, sent)) > length), "the whole sentence")

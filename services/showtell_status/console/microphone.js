@@ -8,6 +8,7 @@ import { hush } from "./voice.js";
 
 const SWITCHED_OFF = "showtell.microphone-off";
 const MOST_BACKLOG = 200_000;
+const MOST_WAITING = 200;
 /** People let go during their last syllable. */
 const TAIL_MS = 300;
 /** The device stays open this long after push-to-talk, so that the next sentence is not cut. */
@@ -23,6 +24,8 @@ const push = byId("push");
 let mode = null;
 let device = null;
 let line = null;
+/** What was said while the line was opening. */
+let waiting = [];
 let isPushed = false;
 let isUndecided = true;
 let problem = "";
@@ -30,14 +33,19 @@ let timer;
 
 async function openDevice() {
   if (!navigator.mediaDevices) throw new Error(`This page cannot use a microphone. ${INSECURE}`);
-  const audio = { channelCount: 1, echoCancellation: true };
-  const stream = await navigator.mediaDevices.getUserMedia({ audio }).catch((error) => {
+  const context = new AudioContext();
+  let stream;
+  try {
+    await context.audioWorklet.addModule("/console/pcm.js");
+    const audio = { channelCount: 1, echoCancellation: true };
+    stream = await navigator.mediaDevices.getUserMedia({ audio });
+  } catch (error) {
+    context.close();
     throw new Error(PROBLEMS[error.name] ?? "The microphone could not be started.");
-  });
+  }
   const [track] = stream.getAudioTracks();
   track.onended = () => setMode(null, "The microphone is gone.");
-  const context = new AudioContext();
-  await context.audioWorklet.addModule("/console/pcm.js");
+  context.resume();
   const mono = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
   const worklet = new AudioWorkletNode(context, "pcm", mono);
   worklet.port.onmessage = ({ data }) => relay(data);
@@ -46,9 +54,14 @@ async function openDevice() {
   return { track, context, input };
 }
 
+function send(data) {
+  if (state.listening) line.send(data);
+  else if (waiting.length < MOST_WAITING) waiting.push(data);
+}
+
 function relay(samples) {
   const isLive = line && !state.speaking && (mode === "open" || isPushed);
-  if (isLive && line.backlog < MOST_BACKLOG) line.send(samples);
+  if (isLive && line.backlog < MOST_BACKLOG) send(samples);
   const peak = isLive ? samples.reduce((most, value) => Math.max(most, value), 0) : 0;
   byId("level").style.setProperty("--level", Math.sqrt(peak / 32767).toFixed(1));
 }
@@ -57,7 +70,7 @@ async function setMode(wanted, why = "") {
   [mode, problem, isUndecided] = [wanted, why, false];
   clearTimeout(timer);
   line?.close();
-  line = null;
+  [line, waiting] = [null, []];
   update({ listening: false });
   draw();
   if (!wanted) {
@@ -77,10 +90,12 @@ function connect(rate) {
   return new Line(stationPath("microphone"), {
     query: { rate, mode },
     onopen() {
+      for (const data of waiting.splice(0)) line.send(data);
       if (state.speaking) line.send("speaking");
       update({ listening: true });
     },
     onclose({ code, reason }) {
+      waiting = [];
       update({ listening: false });
       if (code === TAKEN) setMode(null, reason);
     },
@@ -100,7 +115,7 @@ function release() {
   push.ariaPressed = false;
   timer = setTimeout(() => {
     isPushed = false;
-    line?.send("end");
+    send("end");
     timer = setTimeout(() => setMode(null, problem), STANDBY_MS);
   }, TAIL_MS);
 }
