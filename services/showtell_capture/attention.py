@@ -18,9 +18,9 @@ from showtell_capture.senses import Depth, Sight
 from showtell_capture.tracking import LEAST_LIKENESS, Tracker
 from showtell_common.settings import StationSettings
 
-MARGIN = 1.6
-"""The ROI's side over the object's."""
-SMALLEST_CROP = 0.3
+MARGIN = 2.6
+"""The ROI's side over the object's: room for vision to look again if the object has jumped."""
+SMALLEST_CROP = 0.5
 """A share of the field's shorter side."""
 ROI_METRES = 0.32
 LONGEST_STEP = 0.5
@@ -101,6 +101,7 @@ class Attention:
             cues = (sight.smooth, self._motion.changed, self._room.novelty)
             if self._fixtures.is_fixture(place, *cues, elapsed):
                 self.tracker.dismiss()
+                self._room.adopt(place.grown(SHIELD), sight.smooth)
         if self.tracker.track:
             self._pacer.wake(sight.time)
         else:

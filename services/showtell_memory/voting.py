@@ -1,5 +1,6 @@
 """From nearest neighbours to an answer: a majority vote, and when to say "unknown"."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,9 @@ from statistics import fmean
 from showtell_common.spaces import FeatureSpace
 
 VOTES = 10
-MARGIN = 0.04
+CLEAREST = 0.35
+"""This share of the views decides. The others show an untaught side, or have a faulty mask."""
+MARGIN = 0.025
 """Two objects match about equally if their distances differ by less than this share."""
 
 Match = Mapping[int, float]
@@ -29,16 +32,15 @@ def nearest(match: Match) -> int:
 def decide(matches: Sequence[Match], space: FeatureSpace) -> Decision:
     if not matches or not matches[0]:
         return Decision()
-    votes = Counter(nearest(match) for match in matches)
-    leader, count = votes.most_common(1)[0]
-    voters = [match for match in matches if nearest(match) == leader]
-    distance = fmean(match[leader] for match in voters)
+    voters = sorted(matches, key=lambda match: min(match.values()))
+    voters = voters[: math.ceil(CLEAREST * len(voters))]
+    leader, count = Counter(nearest(match) for match in voters).most_common(1)[0]
+    means = {each: fmean(match[each] for match in voters) for each in matches[0]}
+    distance = means.pop(leader)
     if distance > space.unknown:
         return Decision(distance=distance)
-    overall = {each: fmean(match[each] for match in matches) for each in matches[0]}
-    own = overall.pop(leader)
-    if overall:
-        rival = nearest(overall)
-        if 2 * count < len(matches) or overall[rival] <= own * (1 + MARGIN) + 1e-3:
+    if means:
+        rival = nearest(means)
+        if 2 * count < len(voters) or means[rival] <= distance * (1 + MARGIN) + 1e-3:
             return Decision(candidates=(leader, rival), distance=distance)
     return Decision(winner=leader, distance=distance)

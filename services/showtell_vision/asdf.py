@@ -13,12 +13,12 @@ from showtell_vision.windows import Map
 SIDE = 96
 GRID = 8
 """The centres start on a grid of this many by this many."""
-COLOUR = np.array([1, 2, 2], np.float32) / 255  # shading changes lightness more than hue
-POSITION = 0.7
-DEPTH = 0.3
+COLOUR = np.array([1, 3, 3], np.float32) / 255  # shading changes lightness more than hue
+POSITION = 0.45
+DEPTH = 0.15
 DEEPEST = 0.25
 """Metres behind the object, beyond which all is equally far."""
-OWN_SAY = 0.4
+OWN_SAY = 0.3
 """The weight of a pixel's own relevance against its segment's, for segments that straddle."""
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from showtell_proto.base import Box, ByteMap, FloatMap, Image, Point
 from showtell_proto.sight import Roi
 from showtell_vision import asdf
+from showtell_vision.finder import Finder
 from showtell_vision.patch_head import PatchHead
-from showtell_vision.relevance import Finder
 from showtell_vision.windows import Map, bounds, cut, parts, square_around
 
 PICTURE_SIDE = 160
@@ -46,7 +46,7 @@ def cut_along(roi: Roi, window: Box, relevance: Map) -> Cutout | None:
         cv2.resize(relevance, size),
         roi.track.centres if roi.track else None,
     )
-    large = [part for part in parts(mask, bridge=1) if part.sum() >= CRUMB * mask.sum()]
+    large = [part for part in parts(mask) if part.sum() >= CRUMB * mask.sum()]
     mask = np.any(large, axis=0)
     if mask.sum() < LEAST_PIXELS:
         return None

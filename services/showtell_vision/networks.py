@@ -20,7 +20,7 @@ MOBILENET = HubFile("timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210
 FOLDER = "vision-1"  # a change to a graph takes a new number
 STEM = "dinov2-stem.safetensors"
 MOBILENET_GRAPH = "mobilenet.onnx"
-# The patch head needs nine of DINOv2's twelve layers. Each part: its start, and its outputs.
+# Vision needs nine of DINOv2's twelve layers, and `bench` all. Each part: its start and outputs.
 PARTS = {"trunk": (0, (3, 9)), "top": (9, (12,))}
 GRAPHS = {
     (part, int8): f"dinov2-{part}-{'int8' if int8 else 'float32'}.onnx"
@@ -106,10 +106,14 @@ class Dinov2:
         *taps, state = self._trunk.run(None, {"tokens": self._tokens(picture)})
         return [tap[0] for tap in (*taps, self._top.run(None, {"tokens": state})[0])]
 
+    def middle(self, picture: Image) -> list[NDArray[Any]]:
+        """The same after layers 3 and 9 alone, at three quarters of the cost."""
+        *taps, _ = self._trunk.run(None, {"tokens": self._tokens(picture)})
+        return [tap[0] for tap in taps]
+
     def patches(self, picture: Image) -> NDArray[Any]:
         """Each patch's token of layer 3, which knows edges, beside that of layer 9."""
-        *taps, _ = self._trunk.run(None, {"tokens": self._tokens(picture)})
-        return np.hstack([tap[0, 1:] for tap in taps])
+        return np.hstack([tap[1:] for tap in self.middle(picture)])
 
     def _tokens(self, picture: Image) -> NDArray[Any]:
         rows, columns = picture.shape[0] // PATCH, picture.shape[1] // PATCH

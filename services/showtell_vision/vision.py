@@ -46,7 +46,7 @@ class Vision:
             self._extractors[space.name] = (
                 HierarchyFeatures(shipped("hierarchy")["combinations"])
                 if space.name == HIERARCHY.name
-                else DeepFeatures(self._dinov2, MobileNet(self._settings))
+                else DeepFeatures(self._dinov2, MobileNet(self._settings), shipped("metric"))
             )
         self.features = self._extractors[space.name]
         self.space = space.name

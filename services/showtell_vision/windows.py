@@ -48,8 +48,12 @@ def within(window: Box, field: Box) -> Box:
     return left, top, width, height
 
 
-def parts(mask: Map, bridge: int) -> list[Map]:
+def parts(mask: Map, bridge: int = 1) -> list[Map]:
     """The connected parts. Those less than `bridge` apart count as one."""
     joined = cv2.dilate(mask.astype(np.uint8), np.ones((bridge, bridge), np.uint8))
     count, labels = cv2.connectedComponents(joined)
     return [(labels == label) & mask for label in range(1, count)]
+
+
+def widened(mask: Map, by: int) -> Map:
+    return cv2.dilate(mask.astype(np.uint8), np.ones((2 * by + 1,) * 2, np.uint8)) > 0

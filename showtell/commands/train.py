@@ -20,10 +20,37 @@ Cutouts = Annotated[
 
 
 @train.command()
+def material(
+    sources: Annotated[Path, Argument(help="A folder with the unpacked sources.")],
+    out: Annotated[Path, Argument(help="The folder to fill.")],
+) -> None:
+    """Sorts the source pictures into the training material for `head` and `metric`."""
+    from showtell.training.gather import gather
+
+    gather(sources, out)
+    print(f"Wrote the material to {out}.")
+
+
+@train.command()
+def metric(
+    material: Annotated[Path, Argument(help="A folder of training material, by kind.")],
+    out: Out = Path(),
+    things: Annotated[int, Option(min=2, help="How many things to compose views of.")] = 600,
+    seed: Seed = 0,
+    config: Config = None,
+) -> None:
+    """The whitening of the deep features."""
+    from showtell.training.metric import train_metric
+
+    train_metric(load_settings({}, config), material, out, things, seed)
+    print(f"Wrote the weights to {out}.")
+
+
+@train.command()
 def head(
     material: Annotated[Path, Argument(help="A folder of training material, by kind.")],
     out: Out = Path(),
-    scenes: Annotated[int, Option(min=1, help="How many scenes to compose.")] = 12_000,
+    scenes: Annotated[int, Option(min=1, help="How many scenes to compose.")] = 8000,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -1,7 +1,6 @@
 """Sorts the pictures of the sources in docs/vision.md into one folder of training material."""
 
 import re
-import shutil
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -75,7 +74,6 @@ Sorted = Iterator[tuple[str, str, Image]]
 def gather(sources: Path, material: Path) -> None:
     """Writes `material`/KIND/NAME.png from all that lies under `sources`."""
     files = sorted(path for path in sources.glob("**/*") if path.is_file())
-    shutil.copytree(sources / "household", material / "photos", dirs_exist_ok=True)
     for kind, name, picture in (*_cutouts(sources), *_samples(files), *_furniture(files)):
         (material / kind).mkdir(parents=True, exist_ok=True)
         cv2.imwrite(str(material / kind / f"{name}.png"), picture)

@@ -13,17 +13,15 @@ import optax
 from numpy.random import Generator
 from numpy.typing import NDArray
 from rich.progress import track
-from safetensors.numpy import save_file
 
 from showtell.training.scenes import scene
 from showtell.training.sprites import Material
+from showtell.training.weights import Weights, save
 from showtell_common.settings import Settings
 from showtell_proto.base import ByteMap
 from showtell_vision import patch_head
 from showtell_vision.networks import PATCH, Dinov2
 from showtell_vision.patch_head import BLOCKS, CELLS, CLASSES, HELD
-
-Weights = dict[str, NDArray[Any]]
 
 # Rows and columns of patches, whether the scene is a close window, and its share of the scenes.
 GRIDS = ((8, 8, True, 0.5), (10, 10, True, 0.23), (12, 12, False, 0.13), (12, 16, False, 0.14))
@@ -40,7 +38,7 @@ class Examples:
 
 
 def train_head(
-    settings: Settings, material: Path, out: Path, scenes: int = 12_000, seed: int = 0
+    settings: Settings, material: Path, out: Path, scenes: int = 8000, seed: int = 0
 ) -> None:
     """Writes `out`/head.safetensors from the folder that `gather` made."""
     rng = np.random.default_rng(seed)
@@ -50,13 +48,6 @@ def train_head(
         for rows, columns, close, share in GRIDS
     ]
     save(learn(rng, examples), out / "head.safetensors")
-
-
-def save(weights: Weights, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    save_file(
-        {name: np.ascontiguousarray(value, np.float16) for name, value in weights.items()}, path
-    )
 
 
 def draw(
@@ -109,7 +100,7 @@ def _loss(weights: Weights, tokens: Any, shares: Any) -> Any:
     return -(truth * logs).sum(-1).mean() + 0.5 * (1 - overlap).mean()
 
 
-def learn(rng: Generator, examples: Sequence[Examples], epochs: int = 12) -> Weights:
+def learn(rng: Generator, examples: Sequence[Examples], epochs: int = 7) -> Weights:
     steps = epochs * sum(len(group.tokens) // BATCH for group in examples)
     rate = optax.warmup_cosine_decay_schedule(0, 3e-3, steps // 20, steps)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(rate, weight_decay=0.1))

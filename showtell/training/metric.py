@@ -2,19 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
+from rich.progress import track
 
 from showtell.training import bodies, props, scenes
 from showtell.training.sprites import Material, Sprite, clouds, recolour, to_bytes, trim
+from showtell.training.weights import save
+from showtell_common.settings import Settings
 from showtell_proto.base import ByteMap, Image
+from showtell_vision.deep import describe
+from showtell_vision.networks import Dinov2, MobileNet
 from showtell_vision.patch_head import HELD
 from showtell_vision.rotation import level
 
 SIDE = 160
 VIEWS = 6
+LIGHT_COLOUR = 0.05
+"""The spread of each channel's gain, on top of the camera's own."""
+DIRECTIONS = 256
+
+
+def train_metric(
+    settings: Settings, material: Path, out: Path, count: int = 600, seed: int = 0
+) -> None:
+    """Writes `out`/metric.safetensors from `count` things of the folder that `gather` made."""
+    rng, pictures = np.random.default_rng(seed), Material(material)
+    networks = Dinov2(settings), MobileNet(settings)
+    described = [
+        [
+            describe(*networks, *view(rng, pictures, sides[side % len(sides)]))
+            for side in rng.permutation(max(VIEWS, len(sides)))[:VIEWS]
+        ]
+        for sides in track(things(rng, pictures, count), "Things", count)
+    ]
+    save(whitening(np.array(described)), out / "metric.safetensors")
+
+
+def whitening(described: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """From things x views x features: the directions in which one thing's views differ most.
+
+    Each is scaled so that taking it out of a vector damps it to the spread of the others.
+    """
+    chance = (described - described.mean(axis=1, keepdims=True)).reshape(-1, described.shape[-1])
+    variances, directions = np.linalg.eigh(chance.T @ chance)
+    damped = variances[-DIRECTIONS:].clip(0) + variances.mean()
+    removed = 1 - np.sqrt(damped[0] / damped)
+    return {
+        "mean": described.mean(axis=(0, 1)),
+        "chance": (directions[:, -DIRECTIONS:] * np.sqrt(removed)).T,
+    }
 
 
 def things(rng: Generator, material: Material, count: int) -> Iterator[list[Sprite]]:
@@ -50,4 +92,5 @@ def view(rng: Generator, material: Material, sprite: Sprite) -> tuple[Image, Byt
     mask = (blurred + faults > rng.uniform(0.3, 0.55)) & (blurred > 0.01)
     if mask.sum() < 50:
         mask = canvas.labels == HELD
+    canvas.colours *= rng.normal(0.95, LIGHT_COLOUR, 3).astype(np.float32)
     return level(scenes.photograph(rng, canvas, grey=0), to_bytes(mask * 255))

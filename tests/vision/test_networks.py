@@ -1,0 +1,51 @@
+import numpy as np
+import onnx
+import pytest
+
+from showtell_common.errors import ShowtellError
+from showtell_common.settings import Settings, VisionSettings
+from showtell_vision import networks
+from showtell_vision.networks import FILES, FOLDER, GRAPHS, Dinov2, MobileNet, prepare
+from tests import scenes
+
+
+def test_a_filled_cache_is_only_read(models, monkeypatch):
+    prepare(models)
+    before = {path: path.stat().st_mtime_ns for path in (models / FOLDER).iterdir()}
+    monkeypatch.delattr(networks, "fetch")
+    prepare(models)
+    assert {path: path.stat().st_mtime_ns for path in (models / FOLDER).iterdir()} == before
+
+
+def test_int8_is_close_to_float32(models):
+    picture = scenes.images("red cup", count=1)[0][::4, ::4][:112, :140]
+    quick, exact = (Dinov2(Settings(models=models), wide)(picture)[-1] for wide in (False, True))
+    cosines = (quick * exact).sum(1) / np.linalg.norm(quick, axis=1) / np.linalg.norm(exact, axis=1)
+    assert quick.shape == (1 + 8 * 10, 384)
+    assert 0.96 < cosines.mean() < 0.99999
+
+
+def test_int8_products_cannot_saturate_without_vnni(models):
+    prepare(models)
+    constants = onnx.load(models / FOLDER / GRAPHS["trunk", True]).graph.initializer
+    levels = [onnx.numpy_helper.to_array(c) for c in constants if c.data_type == c.INT8]
+    assert 2 * 255 * max(int(np.abs(each).max()) for each in levels) < 2**15
+
+
+def test_a_missing_provider_is_named(models):
+    with pytest.raises(ShowtellError, match="no provider Abacus"):
+        MobileNet(Settings(models=models, vision=VisionSettings(provider="Abacus")))
+
+
+def test_a_damaged_model_is_named(tmp_path):
+    (tmp_path / FOLDER).mkdir()
+    for name in FILES:
+        (tmp_path / FOLDER / name).write_bytes(b"cut short")
+    with pytest.raises(ShowtellError, match=r"mobilenet\.onnx cannot be loaded"):
+        MobileNet(Settings(models=tmp_path))
+
+
+def test_a_cache_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(ShowtellError, match="could not be written"):
+        prepare(tmp_path / "file")

@@ -1,0 +1,99 @@
+import cv2
+import numpy as np
+import pytest
+
+from showtell_capture.frame import Frame
+from showtell_common.errors import ShowtellError
+from showtell_common.spaces import DEEP
+from showtell_memory.distances import distances
+from showtell_memory.voting import decide
+from showtell_proto.sight import Glance, Roi
+from tests import scenes
+from tests.vision.watching import figures_of, views_of
+
+
+def search(image, **fields):
+    height, width = image.shape[:2]
+    glance = Glance(station="main", run="run", seq=0, frame_size=(width, height))
+    return Roi(glance=glance, box=(0, 0, width, height), image=image, search=True, **fields)
+
+
+def cup():
+    return scenes.images("red cup", count=1)[0]
+
+
+def test_an_roi_without_an_image_passes_on_its_hint(vision):
+    view, track = vision.see(search(cup(), hint="Too dark.").model_copy(update={"image": None}))
+    assert (view.figure, view.hint, track.box) == (None, "Too dark.", None)
+
+
+def test_the_vector_comes_from_the_stored_picture_and_mask_alone(vision):
+    (view, track), (again, _) = vision.see(search(cup())), vision.see(search(cup()))
+    figure = view.figure
+    assert (figure.space, figure.vector.shape, track.box) == (DEEP.name, (DEEP.size,), figure.box)
+    assert np.linalg.norm(figure.vector) == pytest.approx(1, abs=1e-5)
+    assert np.array_equal(vision.embed(figure.picture, figure.mask), figure.vector)
+    assert np.array_equal(again.figure.vector, figure.vector)
+
+
+def test_a_damaged_view_is_refused(vision):
+    figure = vision.see(search(cup()))[0].figure
+    blank = cv2.imencode(".png", np.zeros((160, 160), np.uint8))[1].tobytes()
+    for picture, mask in ((b"", figure.mask), (figure.picture, b"mask"), (figure.picture, blank)):
+        with pytest.raises(ShowtellError, match="A view's"):
+            vision.embed(picture, mask)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 300), (300, 2), (45, 448)])
+def test_noise_of_any_shape_is_nothing(vision, shape):
+    image = np.random.default_rng(0).integers(256, size=(*shape, 3), dtype=np.uint8)
+    assert vision.see(search(image))[0].figure is None
+
+
+def test_what_the_station_knows_as_its_room_is_not_shown(vision):
+    known = np.zeros(cup().shape[:2], np.uint8)
+    assert vision.see(search(cup(), novelty=known))[0].figure is None
+
+
+@pytest.mark.parametrize("stereo", [False, True])
+@pytest.mark.parametrize("take", range(4))
+def test_the_outline_is_the_objects_in_any_room_and_hand(vision, take, stereo):
+    options = {"take": take, "stereo": stereo, "count": 4}
+    name = scenes.NAMES[take]
+    views = views_of(
+        vision, scenes.frames(name, **options), scenes.calibration() if stereo else None
+    )
+    overlaps = []
+    for view, shot in zip(views, scenes.shots(name, **options), strict=True):
+        truth, found = shot.object_mask > 0, np.zeros(shot.object_mask.shape, np.uint8)
+        if view.figure:
+            cv2.fillPoly(found, [np.array(view.figure.outline)], 1)
+        overlaps.append((truth & found).sum() / (truth | found).sum())
+    assert np.median(overlaps) > 0.7
+
+
+@pytest.mark.parametrize("what", [scenes.EMPTY_HAND, scenes.ROOM, scenes.PERSON, scenes.WAVING])
+@pytest.mark.parametrize("take", range(3))
+def test_hands_people_and_rooms_are_nothing(vision, what, take):
+    assert not figures_of(vision, scenes.frames(what, take=take, count=4))
+
+
+def test_a_photo_of_a_thing_on_a_table_is_a_showing(vision):
+    shot = scenes.shots("bench red cup", count=2)[1]
+    left, top, width, height = shot.box
+    photo = shot.image[max(top - 60, 0) : top + height + 60, max(left - 90, 0) : left + width + 90]
+    assert len(figures_of(vision, [Frame(photo.copy(), 0)])) == 1
+
+
+def test_objects_are_known_in_another_room_and_others_are_not(vision):
+    def vectors(name, take, count):
+        figures = figures_of(vision, scenes.frames(name, take=take, count=count))
+        return np.stack([figure.vector for figure in figures])
+
+    taught = [vectors(name, 0, 12) for name in scenes.NAMES[:3]]
+    winners = []
+    for name in scenes.NAMES[:5]:
+        shown = vectors(name, 1, 5)
+        apart = np.stack([distances(shown, each).min(axis=1) for each in taught])
+        winners.append(decide([dict(enumerate(view)) for view in apart.T], DEEP).winner)
+    assert winners == [0, 1, 2, None, None]

@@ -1,0 +1,13 @@
+"""Frames through capture's eye and vision, as the file commands do it."""
+
+from showtell.pipeline import Watcher
+from showtell_common.settings import StationSettings
+
+
+def views_of(vision, frames, calibration=None):
+    watcher = Watcher(StationSettings(), calibration, vision.see)
+    return [view for _, view in watcher.watch(frames, "test")]
+
+
+def figures_of(vision, frames, calibration=None):
+    return [view.figure for view in views_of(vision, frames, calibration) if view.figure]
