@@ -21,7 +21,7 @@ class FeatureSpace:
     """A view farther than this from all views of the current showing does not fit it."""
 
 
-DEEP = FeatureSpace("deep-2", size=1732, sensory=0.38, object=0.42, unknown=1.0, swap=1.12)
+DEEP = FeatureSpace("deep-2", size=1745, sensory=0.33, object=0.36, unknown=0.88, swap=0.99)
 HIERARCHY = FeatureSpace(
     "hierarchy-1", size=53 * 18 * 18, sensory=0.15, object=0.2, unknown=0.6, swap=0.9
 )

@@ -17,6 +17,11 @@ GREY = 128
 STAGES = {2: 0.4, 3: 0.7, 4: 0.7, 5: 0.7}
 CLASS_TOKEN, PATCH_TOKENS, COLOURS = 3.3, 1.7, 0.3
 COLOUR_SIDE = 40
+HUES = 0.55
+"""The weight of the hues beside the whitened description."""
+VIVID = (0.45, 0.9)
+"""A pixel has no hue up to the first chroma, which a lamp's tint stays below, and all from the
+second."""
 
 
 def unit(vector: Map) -> Vector:
@@ -44,11 +49,24 @@ def _at(values: Map, side: int) -> Map:
     return cv2.resize(values, (side, side), interpolation=cv2.INTER_AREA)
 
 
+def _pixels(picture: Image, mask: ByteMap) -> Map:
+    inside = _at(mask, COLOUR_SIDE)
+    return np.asarray(_at(picture, COLOUR_SIDE)[inside >= 0.8 * inside.max()], np.float32)
+
+
+def _hues(picture: Image, mask: ByteMap) -> Map:
+    """Twelve broad hues, and none. The networks alone take a red box for the same box in blue."""
+    blue, green, red = np.log(_pixels(picture, mask) + 25).T
+    tint = red - (green + blue) / 2 + 0.866j * (green - blue)
+    vivid = np.interp(np.abs(tint), VIVID, (0, 1))
+    shares = np.exp(3 * np.cos(np.angle(tint)[:, None] - np.arange(12) * np.pi / 6))
+    shares /= np.linalg.norm(shares, axis=1, keepdims=True)
+    return np.append(vivid @ shares, 0.6 * (1 - vivid).sum())
+
+
 def _colours(picture: Image, mask: ByteMap) -> Map:
     """A soft histogram of lightness and two colour ratios, which shading leaves alone."""
-    inside = _at(mask, COLOUR_SIDE)
-    pixels = _at(picture, COLOUR_SIDE)[inside >= 0.8 * inside.max()]
-    blue, green, red = np.log(pixels.astype(np.float32) + 12).T
+    blue, green, red = np.log(_pixels(picture, mask) + 12).T
 
     def bins(values: Map, low: float, high: float, count: int) -> Map:
         places = np.clip((values - low) / (high - low), 0, 1) * (count - 1)
@@ -72,6 +90,7 @@ class DeepFeatures:
         self._mean, self._chance = metric["mean"], metric["chance"]
 
     def __call__(self, picture: Image, mask: ByteMap) -> Vector:
-        """The description, less what light, slant and fingers change in it."""
+        """The description, less what light, slant and fingers change in it, and the hues."""
         centred = describe(*self._networks, picture, mask) - self._mean
-        return unit(centred - (self._chance @ centred) @ self._chance)
+        whitened = unit(centred - (self._chance @ centred) @ self._chance)
+        return unit(np.append(whitened, HUES * unit(_hues(picture, mask))))

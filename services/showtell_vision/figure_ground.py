@@ -10,13 +10,14 @@ from showtell_proto.sight import Roi
 from showtell_vision import asdf
 from showtell_vision.finder import Finder
 from showtell_vision.patch_head import PatchHead
-from showtell_vision.windows import Map, bounds, cut, parts, square_around
+from showtell_vision.windows import Map, bounds, cut, square_around
 
 PICTURE_SIDE = 160
 PICTURE_MARGIN = 1.15
 LEAST_PIXELS = 40
 CRUMB = 0.05
-"""A part of the mask smaller than this share of it is dropped."""
+PINHOLE = 0.015
+"""Parts and holes smaller than these shares of the mask are dropped and filled."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ def cut_along(roi: Roi, window: Box, relevance: Map) -> Cutout | None:
         cv2.resize(relevance, size),
         roi.track.centres if roi.track else None,
     )
-    large = [part for part in parts(mask) if part.sum() >= CRUMB * mask.sum()]
-    mask = np.any(large, axis=0)
+    mask = _without_crumbs(mask, CRUMB * mask.sum())
+    mask = ~_without_crumbs(~mask, PINHOLE * mask.sum())
     if mask.sum() < LEAST_PIXELS:
         return None
     square = square_around(bounds(mask, window), PICTURE_MARGIN)
@@ -65,6 +66,11 @@ def cut_along(roi: Roi, window: Box, relevance: Map) -> Cutout | None:
         outline=_outline(mask, in_frame),
         centres=centres,
     )
+
+
+def _without_crumbs(mask: Map, least: float) -> Map:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least)[labels])
 
 
 def _moved(mask: Map, window: Box, square: Box) -> ByteMap:

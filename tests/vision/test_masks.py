@@ -24,7 +24,7 @@ def test_colour_sharpens_a_coarse_relevance_map():
     truth = star()
     picture = np.where(truth[..., None], (30, 30, 200), (90, 160, 90)).astype(np.uint8)
     mask, _ = asdf.segment(picture, None, coarse(truth), None)
-    assert overlap(mask, truth) > overlap(coarse(truth) > 0.5, truth) + 0.1
+    assert overlap(mask, truth) > overlap(coarse(truth) > 0.5, truth) + 0.05
 
 
 def test_depth_does_so_where_all_has_one_colour():

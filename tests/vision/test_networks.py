@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import onnx
 import pytest
@@ -18,7 +19,7 @@ def test_a_filled_cache_is_only_read(models, monkeypatch):
 
 
 def test_int8_is_close_to_float32(models):
-    picture = scenes.images("red cup", count=1)[0][::4, ::4][:112, :140]
+    picture = cv2.resize(scenes.images("red cup", count=1)[0], (140, 112))
     quick, exact = (Dinov2(Settings(models=models), wide)(picture)[-1] for wide in (False, True))
     cosines = (quick * exact).sum(1) / np.linalg.norm(quick, axis=1) / np.linalg.norm(exact, axis=1)
     assert quick.shape == (1 + 8 * 10, 384)

@@ -92,8 +92,8 @@ def test_objects_are_known_in_another_room_and_others_are_not(vision):
 
     taught = [vectors(name, 0, 12) for name in scenes.NAMES[:3]]
     winners = []
-    for name in scenes.NAMES[:5]:
+    for name in (*scenes.NAMES[:5], "red box"):
         shown = vectors(name, 1, 5)
         apart = np.stack([distances(shown, each).min(axis=1) for each in taught])
         winners.append(decide([dict(enumerate(view)) for view in apart.T], DEEP).winner)
-    assert winners == [0, 1, 2, None, None]
+    assert winners == [0, 1, 2, None, None, None]
