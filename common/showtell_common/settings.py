@@ -11,7 +11,7 @@ from showtell_proto.base import Station
 from showtell_proto.knowledge import FeatureKind
 
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
-Cue = Literal["vector", "colour", "fc7", "fc8"]
+Cue = Literal["vector", "form", "colour", "fc7", "fc8"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -97,7 +97,7 @@ class CategorySettings(Section):
         ),
     }
     """The categories of each facet, in the order in which facets are spoken."""
-    features: list[Cue] = Field(["vector", "colour"], min_length=1, max_length=4)
+    features: list[Cue] = Field(["form", "colour"], min_length=1, max_length=4)
     """What categories may be learned from. How much each matters for which is learned."""
 
 

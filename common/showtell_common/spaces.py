@@ -19,11 +19,21 @@ class FeatureSpace:
     """A mean nearest distance above this is no match."""
     swap: float
     """A view farther than this from all views of the current showing does not fit it."""
+    colours: int = 0
+    """So many values at the end of a vector are about colour alone."""
 
 
-DEEP = FeatureSpace("deep-2", size=1745, sensory=0.33, object=0.36, unknown=0.88, swap=0.99)
+DEEP = FeatureSpace(
+    "deep-2", size=1745, sensory=0.33, object=0.36, unknown=0.88, swap=0.99, colours=337
+)
 HIERARCHY = FeatureSpace(
-    "hierarchy-1", size=53 * 18 * 18, sensory=0.15, object=0.2, unknown=0.6, swap=0.9
+    "hierarchy-1",
+    size=53 * 18 * 18,
+    sensory=0.15,
+    object=0.2,
+    unknown=0.6,
+    swap=0.9,
+    colours=3 * 18 * 18,
 )
 SPACES: dict[FeatureKind, FeatureSpace] = {"deep": DEEP, "hierarchy": HIERARCHY}
 

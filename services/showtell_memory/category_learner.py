@@ -15,7 +15,7 @@ from showtell_proto.base import FloatMap, Vector
 EXAMPLE_VIEWS = 24
 CLASS_PROTOTYPES = 32
 RIVAL_VIEWS = 200
-SLACK = 0.5
+SLACK = 0.2
 LEADING_SHARE = 0.3
 """A facet's most often detected category is told if this share of the views has it..."""
 FURTHER_SHARE = 0.7

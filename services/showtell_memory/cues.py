@@ -13,7 +13,7 @@ from showtell_memory.colour import colours
 from showtell_proto.base import Vector
 
 # Each is divided by its reach: the distance beyond which two views share no category.
-VECTOR_REACH = 1.25
+VECTOR_REACH = 1.3
 """In units of the space's threshold for "unknown"."""
 COLOUR_REACH = 0.9
 LAYER_REACH = 0.9
@@ -38,6 +38,9 @@ def cues_of(seen: Seen, cues: Sequence[Cue]) -> list[Vector]:
 def _cue(seen: Seen, cue: Cue) -> Vector:
     if cue == "colour":
         return seen.colours / COLOUR_REACH
-    if cue != "vector" and seen.space.name == DEEP.name:  # no other space has these layers
+    if (
+        cue == "fc7" or cue == "fc8"
+    ) and seen.space.name == DEEP.name:  # no other space has these layers
         return identification.features(seen.vector, cue) / LAYER_REACH
-    return seen.vector / (VECTOR_REACH * seen.space.unknown)
+    values = seen.vector[: seen.space.size - seen.space.colours] if cue == "form" else seen.vector
+    return values / (max(float(np.linalg.norm(values)), 1e-9) * VECTOR_REACH * seen.space.unknown)
