@@ -13,6 +13,7 @@ services:
       options: {max-size: 10m, max-file: "3"}
     # A setting without a value is passed on if the shell or an env file gives it one.
     environment:
+      SHOWTELL_FEATURES:
       SHOWTELL_LANGUAGE:
       SHOWTELL_VISION__THREADS:
       SHOWTELL_SPEECH__ENGINE:
@@ -38,3 +39,4 @@ services:
     environment:
       SHOWTELL_STATION:
       SHOWTELL_SPEECH__VOICE:
+      SHOWTELL_SPEECH__VOSK_URL:
