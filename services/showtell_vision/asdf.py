@@ -64,7 +64,7 @@ def _adapted(centres: Map, points: Map) -> Map:
     cells = _nearest(centres, points)
     counts = np.bincount(cells, minlength=len(centres))
     sums = np.stack([np.bincount(cells, values, len(centres)) for values in points.T], axis=1)
-    moved = (sums / counts.clip(1)[:, None]).astype(np.float32)
+    moved: Map = (sums / counts.clip(1)[:, None]).astype(np.float32)
     idle = counts == 0
     if idle.any():
         errors = ((points - moved[cells]) ** 2).sum(axis=1)

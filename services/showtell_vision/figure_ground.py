@@ -70,7 +70,7 @@ def cut_along(roi: Roi, window: Box, relevance: Map) -> Cutout | None:
 
 def _without_crumbs(mask: Map, least: float) -> Map:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least)[labels])
+    return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least)[labels.astype(int)])
 
 
 def _moved(mask: Map, window: Box, square: Box) -> ByteMap:

@@ -53,8 +53,8 @@ class Finder:
         if sighting is None or not sighting.sure:
             patches = SEARCH_PATCHES if roi.search else WIDE_PATCHES
             sighting = self._look(self._field, patches, expected=False)
-        if sighting and (window := self._better_window(sighting)):
-            sighting = self._look(window, CLOSE_PATCHES, expected=True)
+        if sighting and (better := self._better_window(sighting)):
+            sighting = self._look(better, CLOSE_PATCHES, expected=True)
         return sighting if sighting and sighting.sure else None
 
     def _in_roi(self, box: Box) -> Box:

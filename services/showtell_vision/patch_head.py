@@ -34,7 +34,7 @@ def _nearness(rows: int, columns: int) -> NDArray[Any]:
     """Attention's bias: each head looks less far than the one before."""
     places = np.indices((rows, columns), np.float32).reshape(2, -1).T
     distances = np.linalg.norm(places[:, None] - places[None], axis=-1)
-    return -np.array([0, 0.15, 0.4, 1], np.float32)[:, None, None] * distances
+    return np.asarray(-np.array([0, 0.15, 0.4, 1], np.float32)[:, None, None] * distances)
 
 
 def logits(xp: ModuleType, weights: Mapping[str, Any], tokens: Any) -> Any:

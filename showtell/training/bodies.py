@@ -34,7 +34,7 @@ def skin_tone(rng: Generator) -> NDArray[Any]:
 
 def cloth(rng: Generator, material: Material, height: int, width: int) -> Image:
     kind = rng.random()
-    weave = np.full((height, width, 3), colour(rng), np.float32)
+    weave: NDArray[Any] = np.full((height, width, 3), colour(rng), np.float32)
     if kind < 0.25:
         weave = recolour(rng, excerpt(rng, material.pick(rng, "surfaces"), height, width)) * 1.0
     elif kind < 0.5:
@@ -56,7 +56,7 @@ def _drawn_hand(rng: Generator) -> Sprite:
     """A grey hand of a palm and five jointed fingers, open or curled."""
     hand = np.zeros((HAND, HAND, 4), np.float32)
     palm = cv2.ellipse(np.zeros((HAND, HAND), np.uint8), (64, 92), (29, 38), 0, 0, 360, 255, -1)
-    parts = [(palm, 18.0)]
+    parts: list[tuple[ByteMap, float]] = [(palm, 18.0)]
     spread, curl = rng.uniform(0, 0.3), rng.normal(0, 0.35)
     for finger, (x, y) in enumerate([(43, 70), (57, 62), (71, 62), (84, 68), (86, 102)]):
         angle = (finger - 1.5) * spread if finger < 4 else rng.uniform(0.2, 1)
@@ -64,7 +64,7 @@ def _drawn_hand(rng: Generator) -> Sprite:
         for _ in range(3):
             joints.append(joints[-1] + length * np.array([np.sin(angle), -np.cos(angle)]))
             angle += curl + rng.normal(0, 0.1)
-        shape = np.zeros((HAND, HAND), np.uint8)
+        shape: ByteMap = np.zeros((HAND, HAND), np.uint8)
         cv2.polylines(shape, [np.array(joints, np.int32)], False, 255, int(rng.integers(11, 16)))
         parts.insert(int(rng.integers(2)), (shape, 7.0))
     for shape, radius in parts:
@@ -86,7 +86,7 @@ def arm(rng: Generator, material: Material, tone: NDArray[Any]) -> Sprite:
     half, lean = int(rng.integers(20, 29)), int(rng.integers(-70, 70))
     corners = [(wrist - half, HAND - 26), (wrist + half, HAND - 26)]
     corners += [(HAND + lean + 2 * half, ARM), (HAND + lean - 2 * half, ARM)]
-    alpha = cv2.fillPoly(np.zeros((ARM, 2 * HAND), np.uint8), [np.array(corners)], 255)
+    alpha: ByteMap = cv2.fillPoly(np.zeros((ARM, 2 * HAND), np.uint8), [np.array(corners)], 255)
     light = _rounded(alpha, 25) * (0.95 + 0.06 * clouds(rng, ARM, 2 * HAND, 6))
     colours = light * tone
     fade = np.clip((HAND - np.arange(HAND)) / 24, 0, 1)[:, None]

@@ -45,7 +45,7 @@ def _read(path: Path) -> Sprite:
 
 
 def to_bytes(values: NDArray[Any]) -> Image:
-    return np.clip(values, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(values, 0, 255), np.uint8)
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -69,7 +69,7 @@ def colour(rng: Generator) -> NDArray[Any]:
     """Vivid, muted, grey, black or white, as things are."""
     kind = rng.random()
     if kind < 0.35:
-        return rng.choice([25, 40, 120, 200, 235]) + rng.normal(0, 6, 3)
+        return float(rng.choice([25, 40, 120, 200, 235])) + rng.normal(0, 6, 3)
     vivid = rng.uniform(0, 255, 3)
     return vivid if kind < 0.75 else 0.35 * vivid + rng.uniform(0, 160)
 
@@ -109,7 +109,7 @@ class Canvas:
     """A picture in the making, with the label of every pixel."""
 
     def __init__(self, background: Image) -> None:
-        self.colours = background.astype(np.float32)
+        self.colours: FloatMap = background.astype(np.float32)
         self.height, self.width = background.shape[:2]
         self.labels = np.zeros((self.height, self.width), np.uint8)
 

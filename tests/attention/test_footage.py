@@ -121,5 +121,5 @@ def test_a_real_empty_hand_seldom_gives_an_object(footage, vision):
         eye.follow(track)
         found.append(view.figure is not None)
     print(f"empty hand: an object in {sum(found)} of {len(found)} views")
-    # The aim is none, but the mouse pad passes for an object until it proves to be a fixture.
-    assert np.mean(found) < 0.2
+    # A stray view of the mouse pad begins no showing.
+    assert np.mean(found) < 0.08

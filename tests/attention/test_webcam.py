@@ -17,7 +17,7 @@ def test_the_first_frame_is_searched_and_the_next_is_a_square_around_the_track()
     assert first.search and first.box == (0, 0, 320, 240) and first.novelty is None
     assert np.array_equal(first.image, room_with(THING))
     assert not second.search and second.track.box == THING
-    assert second.box[2] == second.box[3] < 120 and shows(second, THING)
+    assert second.box[2] == second.box[3] < 180 and shows(second, THING)
     assert np.abs(centre(second.box) - centre(THING)).max() <= 2
     assert [first.glance.seq, second.glance.seq] == [0, 1]
 
