@@ -148,15 +148,14 @@ def test_the_read_only_token_is_offered_nothing_that_it_may_not_do(chromium, sys
 
 
 def test_it_reconnects_by_itself(chromium, system):
-    chromium.put_before_camera(CUP)
+    chromium.put_before_camera(scenes.ROOM, count=2)
     tab = chromium.open(system.console, "camera")
-    expect(tab.answer).to_have_text("What is this?")
+    wait_for(lambda: system.get("/api/stations")[0]["taken"], "the camera")
     system.process_of("status").kill()
-    expect(tab.lead).to_have_text("Offline")
     system.wait_until_ready()
     keeps_seeing(system)
-    expect(tab.answer).to_have_text("What is this?")
-    tab.type("This is a survivor")
-    expect(tab.last_reply).to_contain_text("survivor")
+    expect(tab.lead).to_have_text("Ready")
+    tab.type("What do you know?")
+    expect(tab.last_reply).to_have_text("I don't know any object yet.")
     expect(tab.page.locator("#health")).to_have_text("Ready")
     chromium.expect_errors("Failed to load resource: net::", "WebSocket connection to")
