@@ -9,6 +9,8 @@ STALE_ROI = 1.0
 STALE_WORKER = 2.0
 STALE_JOB = 5.0
 """Its sender repeats a job for as long as it is wanted."""
+IN_HAND = 3.0
+"""For this long, a job that is sent again is left to the worker that is busy with it."""
 MAX_WAITING = 64
 
 
@@ -27,19 +29,24 @@ class Dispatcher:
         self._free: dict[bytes, float] = {}
         self._rois: dict[bytes, _Work] = {}
         self._jobs: dict[bytes, _Work] = {}
+        self._in_hand: dict[bytes, _Work] = {}
         self._rois_before_job = 0
 
     def add_worker(self, worker: bytes, now: float) -> None:
         self._free[worker] = now + STALE_WORKER
+        self._in_hand.pop(worker, None)
 
     def add_roi(self, frames: Frames, now: float) -> None:
         self._add(self._rois, _Work(frames, now + STALE_ROI))
 
     def add_job(self, frames: Frames, now: float) -> None:
-        self._add(self._jobs, _Work(frames, now + STALE_JOB))
+        taken = (job.frames[0] for job in self._in_hand.values() if job.expires > now)
+        if frames[0] not in taken:
+            self._add(self._jobs, _Work(frames, now + STALE_JOB))
 
     def assignments(self, now: float) -> Iterator[tuple[bytes, Frames]]:
         self._free = {worker: until for worker, until in self._free.items() if until > now}
+        self._in_hand = {worker: job for worker, job in self._in_hand.items() if job.expires > now}
         for line in (self._rois, self._jobs):
             for topic in [topic for topic, work in line.items() if work.expires <= now]:
                 del line[topic]
@@ -52,7 +59,10 @@ class Dispatcher:
             else:
                 line, self._rois_before_job = self._rois, self._rois_before_job - 1
             del self._free[worker]
-            yield worker, line.pop(next(iter(line))).frames
+            frames = line.pop(next(iter(line))).frames
+            if line is self._jobs:
+                self._in_hand[worker] = _Work(frames[:1], now + IN_HAND)
+            yield worker, frames
 
     def _add(self, line: dict[bytes, _Work], work: _Work) -> None:
         topic = work.frames[0]

@@ -1,4 +1,4 @@
-from showtell_hub.dispatch import MAX_WAITING, Dispatcher
+from showtell_hub.dispatch import IN_HAND, MAX_WAITING, Dispatcher
 
 
 def next_piece(dispatcher, now=0.0):
@@ -45,3 +45,13 @@ def test_a_worker_that_went_silent_gets_nothing():
     dispatcher.add_worker(b"alive", 10)
     dispatcher.add_roi([b"roi/a/"], 10)
     assert [worker for worker, _ in dispatcher.assignments(10)] == [b"alive"]
+
+
+def test_a_job_that_is_sent_again_is_not_done_twice_unless_its_worker_is_lost():
+    dispatcher = Dispatcher(admits=bool)
+    dispatcher.add_job([b"job/1/"], 0)
+    assert next_piece(dispatcher) == [b"job/1/"]
+    for now, given in ((1, []), (IN_HAND, [(b"other", [b"job/1/"])])):
+        dispatcher.add_worker(b"other", now)
+        dispatcher.add_job([b"job/1/"], now)
+        assert list(dispatcher.assignments(now)) == given
