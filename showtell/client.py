@@ -2,6 +2,7 @@
 
 import json
 import ssl
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -107,11 +108,11 @@ class Client:
             raise self._unreachable(error) from error
 
     def call(self, method: str, path: str, **request: Any) -> Any:
-        """The JSON answer of any endpoint. `request` is as for `httpx.request`."""
+        """The answer of any endpoint that gives JSON. `request` is as for `httpx.request`."""
         try:
             answer = self._http.request(method, self._address + path, **request)
             body = answer.json()
-        except (httpx.HTTPError, json.JSONDecodeError) as error:
+        except (httpx.HTTPError, ValueError) as error:
             raise self._unreachable(error) from error
         if answer.is_error:
             sentence = body.get("detail") or " ".join(body.get("missing", []))
@@ -124,8 +125,15 @@ class Client:
         parts = [("files", Path(file)) for file in files]
         parts += [("calibration", calibration)] if calibration else []
         with ExitStack() as stack:
-            opened = [(key, (at.name, stack.enter_context(at.open("rb")))) for key, at in parts]
-            return self.call("POST", path, files=opened, **request)
+            try:
+                opened = [(key, (at.name, stack.enter_context(at.open("rb")))) for key, at in parts]
+            except OSError as error:
+                cause = f"{error.filename} cannot be read: {error.strerror}."
+                raise ShowtellError(cause) from error
+            showings = self.call("POST", path, files=opened, **request)
+        for sentence in (each for showing in showings for each in showing["skipped"]):
+            warnings.warn(sentence, stacklevel=3)
+        return showings
 
     def _unreachable(self, error: Exception) -> ShowtellError:
         return ShowtellError(f"There is no answer from {self._address}: {error}.", "unavailable")

@@ -8,7 +8,8 @@ from pathlib import Path
 from showtell_capture.calibration import Calibration
 from showtell_capture.eye import Eye
 from showtell_capture.frame import Frame
-from showtell_capture.media import read_showing, showings_of
+from showtell_capture.media import read_showing
+from showtell_capture.media.folders import pictures_in
 from showtell_common.errors import ShowtellError
 from showtell_common.remote import Remote
 from showtell_common.settings import Settings, StationSettings
@@ -73,6 +74,9 @@ def watch_folder(
 ) -> Iterator[tuple[Path, Footage]]:
     """The showings among uploaded files, seen by the running system's workers."""
     watcher = Watcher.of(settings, calibration, remote.see)
-    files = list(folder.iterdir())
-    for showing in files if len(files) == 1 else showings_of(folder):
+    files = sorted(folder.iterdir())
+    pictures = set(pictures_in(folder)) if len(files) > 1 else set()
+    # Any other file is read by what it holds, so that none is passed over in silence.
+    others = [file for file in files if file not in pictures]
+    for showing in [folder, *others] if pictures else others:
         yield showing, watcher.footage(showing, on_broken)

@@ -75,7 +75,10 @@ def run_service(name: ServiceName, settings: Settings, launched: bool = False) -
     service = build(name, settings)
     signal.signal(signal.SIGTERM, lambda *_: service.stop())
     if launched:
-        threading.Thread(target=_end_with_launcher, daemon=True).start()
+        # On Windows, loading a library hangs while standard input itself is being read.
+        pipe = os.dup(sys.stdin.fileno())
+        os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+        threading.Thread(target=_end_with_launcher, args=[pipe], daemon=True).start()
     else:
         signal.signal(signal.SIGINT, lambda *_: service.stop())
     service.run()
@@ -83,7 +86,7 @@ def run_service(name: ServiceName, settings: Settings, launched: bool = False) -
         os._exit(0)  # Python's own exit would abort if a thread is inside the speech engine
 
 
-def _end_with_launcher() -> None:
+def _end_with_launcher(pipe: int) -> None:
     """The system closes the launcher's end of this pipe when it dies, however that happens."""
-    os.read(sys.stdin.fileno(), 1)
+    os.read(pipe, 1)
     os._exit(0)

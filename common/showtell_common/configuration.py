@@ -27,9 +27,10 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Sett
         file = DEFAULT_FILE
     from_file = _read(file) if file else {}
     given = _nested(flags)
-    if given.keys() & Equipment.model_fields.keys():
-        for station in _listed_stations(from_file):
-            station.update({key: given[key] for key in given.keys() & Equipment.model_fields})
+    for key in Equipment.model_fields:
+        if key in given or os.environ.get(PREFIX + key.upper()):
+            for station in _listed_stations(from_file):
+                station.pop(key, None)
 
     class Layered(Settings, BaseSettings):
         model_config = SettingsConfigDict(

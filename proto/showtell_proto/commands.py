@@ -17,7 +17,8 @@ from showtell_proto.knowledge import (
 from showtell_proto.requests import Id, Reply, Request
 from showtell_proto.sight import Figure
 
-MAX_FIGURES = 600
+MAX_FIGURES = 300
+"""With the largest feature space, this many fill most of a message."""
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
 Reason = Literal["invalid", "missing", "conflict", "doubt", "too_large", "unavailable"]
 

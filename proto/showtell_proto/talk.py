@@ -29,5 +29,7 @@ class Say(Message):
     """The id of the `Heard` that this answers; None if the system speaks unasked."""
     yes_or_no: bool = False
     """It is a question that takes a yes or a no."""
+    repeated: bool = False
+    """It only asks for the answer to the last question again."""
     aloud: bool = True
     """A browser should voice it, since the station has no speaker of its own."""

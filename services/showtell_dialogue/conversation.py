@@ -26,6 +26,8 @@ REPEATS = 2
 class Conversation:
     def __init__(self, station: str, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
+        self._undone: int | None = None
+        """The object of the lesson that this conversation undid last."""
         self._station = station
         self._floor = Floor(station, lexicon.language)
         self._offers = Offers(self._floor)
@@ -35,8 +37,15 @@ class Conversation:
         """Offers a guess, or says that it has none, once for each showing."""
         if percept.lesson not in (None, self._offers.percept.lesson):
             self._just_forgot = False  # there is a newer lesson to undo
+            self._floor.drop_outdated(percept.showing)
         offer = self._offers.perceive(percept, self.lexicon, now)
         return self._floor.note(offer, now) if offer else None
+
+    def learn_words(self, lexicon: Lexicon) -> None:
+        """After an object was removed elsewhere, "undo" must not take an older lesson."""
+        gone = {each.id for each in self.lexicon.objects} - {each.id for each in lexicon.objects}
+        self._just_forgot |= bool(gone - {self._undone}) and self._offers.percept.lesson is None
+        self.lexicon = lexicon
 
     def wait_for_teacher(self, now: float) -> None:
         self._offers.teacher_spoke = now
@@ -57,11 +66,15 @@ class Conversation:
     def _step(self, heard: Heard, now: float) -> Say | Edit:
         floor = self._floor
         question = floor.open_question(now, is_overheard(heard))
+        if question and question.follows_teacher and self._is_reply(heard):
+            heard = heard.model_copy(update={"showing": question.showing or heard.showing})
         name_wanted = question is not None and question.takes_name_for(heard.showing)
         meaning = meaning_of(heard, self.lexicon, name_wanted)
         is_checking = question is not None and question.kind == "request"
         if is_checking and meaning.is_tentative and is_overheard(heard):
             return self._not_understood(question, heard)
+        if is_checking and meaning.intent in ("list", "help", "no_such_category"):
+            floor.question = None  # a later yes would not be meant for it
         match meaning.intent:
             case "yes" | "no":
                 return self._answer(meaning.intent == "yes", question, heard, now)
@@ -79,6 +92,13 @@ class Conversation:
                 return self._not_understood(question, heard)
         floor.question = None
         return self._obey(meaning, question, heard, now)
+
+    def _is_reply(self, heard: Heard) -> bool:
+        """It is about the question's object, even if that was put down for the next one."""
+        language = self.lexicon.language
+        opening = language.parse(" ".join(language.words_of(heard.text)[:1])).intent
+        is_bare = language.parse(heard.text).intent == "bare"
+        return heard.showing is None or opening == "no" or is_bare
 
     def _obey(
         self, meaning: Meaning, question: Question | None, heard: Heard, now: float
@@ -133,7 +153,8 @@ class Conversation:
         if yes:
             return question.on_yes
         if question.on_no:
-            return floor.ask(Question("name", question.showing), now, question.on_no)
+            what_then = Question("name", question.showing, after_no=True)
+            return floor.ask(what_then, now, question.on_no)
         return floor.say("okay")
 
     def _not_understood(self, question: Question | None, heard: Heard) -> Say:
@@ -149,8 +170,11 @@ class Conversation:
         self._offers.spoken_for, name = heard.showing, meaning.name
         teach = Teach(station=self._station, showing=heard.showing, name=name, if_alike=True)
         if heard.spoken:
+            percept = self._offers.percept
+            former = percept.name if percept.lesson and percept.showing == heard.showing else None
+            key = "did_you_correct" if former not in (None, name) else "did_you_say"
             check = Question("request", heard.showing, teach, "misheard")
-            return self._floor.ask(check, now, "did_you_say", name=name)
+            return self._floor.ask(check, now, key, name=name, former=former)
         if meaning.is_tentative:
             check = Question("request", heard.showing, teach)
             return self._floor.ask(check, now, "really_name", name=name)
@@ -202,6 +226,8 @@ class Conversation:
         first, last = outcome.changes[0], outcome.changes[-1]
         if isinstance(order, Forget):
             return say("forgotten", name=last.name)
+        if first.action == "undo":
+            self._undone, self._just_forgot = first.object, False
         if isinstance(order, UndoLast):
             return say("undone" if last.name else "undone_unnamed", name=last.name)
         # If it slips out of sight for a moment, the object just named needs no announcement.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from showtell_dialogue.language import Language
-from showtell_proto.commands import Edit, Label
+from showtell_proto.commands import Edit, Label, UndoLast
 from showtell_proto.talk import Say
 
 QUESTION_SECONDS = 25.0
@@ -27,6 +27,12 @@ class Question:
     asked: float = 0.0
     lapses: float = 0.0
     repeats: int = 0
+    after_no: bool = False
+
+    @property
+    def follows_teacher(self) -> bool:
+        """The teacher was already speaking about this showing."""
+        return self.kind == "request" or self.after_no
 
     def takes_name_for(self, showing: str | None) -> bool:
         """A guess at the categories invites a name just as "What is it?" does."""
@@ -49,6 +55,12 @@ class Floor:
             return None
         return None if overheard and now >= question.asked + QUESTION_SECONDS else question
 
+    def drop_outdated(self, named: str | None) -> None:
+        """After a new lesson, a yes would replace its name, or undo the wrong lesson."""
+        question = self.question
+        if question and (question.showing == named or isinstance(question.on_yes, UndoLast)):
+            self.question = None
+
     def ask(self, question: Question, now: float, key: str, **values: object) -> Say:
         question.asked, question.lapses = now, now + QUESTION_SECONDS
         self.question = question
@@ -58,7 +70,7 @@ class Floor:
         return Say(station=self.station, text=self._language.say(key, **values))
 
     def ask_again(self) -> Say:
-        return self.say("yes_or_no").model_copy(update={"yes_or_no": True})
+        return self.say("yes_or_no").model_copy(update={"yes_or_no": True, "repeated": True})
 
     def keep_silent(self) -> Say:
         return Say(station=self.station, text="", aloud=False)

@@ -43,7 +43,8 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
             is_answer = intent == "bare" and name_wanted
             if categories := _description(sentence, lexicon, name_wanted):
                 return Meaning("label", categories=categories)
-            is_plain = intent in ("name", "called") or is_answer
+            is_remark = is_new and not sentence.is_noun and _has_chatter(name, lexicon)
+            is_plain = intent == "called" or ((intent == "name" or is_answer) and not is_remark)
             if is_overheard(heard):
                 first = name.partition(" ")[0]
                 is_noun = sentence.is_noun or first in lexicon.language.phrases.words.possessives
@@ -71,13 +72,17 @@ def _is_chatter(sentence: Sentence, is_new: bool, lexicon: Lexicon, name_wanted:
         return False
     if sentence.intent in ("is_it", "label", "also"):
         return True
-    words = lexicon.language.words_of(sentence.name)
     return (
         (sentence.intent == "bare" and not name_wanted)
-        or len(words) > MAX_BARE_WORDS
+        or len(lexicon.language.words_of(sentence.name)) > MAX_BARE_WORDS
         or _BREAK.search(sentence.name) is not None
-        or not set(words).isdisjoint(lexicon.language.phrases.words.chatter)
+        or _has_chatter(sentence.name, lexicon)
     )
+
+
+def _has_chatter(name: str, lexicon: Lexicon) -> bool:
+    language = lexicon.language
+    return not set(language.words_of(name)).isdisjoint(language.phrases.words.chatter)
 
 
 def _description(sentence: Sentence, lexicon: Lexicon, name_wanted: bool) -> list[str]:

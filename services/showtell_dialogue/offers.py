@@ -36,8 +36,6 @@ class Offers:
         question = self._floor.open_question(now)
         if question and question.showing == percept.showing and question.kind != "request":
             question.lapses = now + QUESTION_SECONDS
-            if percept.lesson is not None and question.kind == "guess":
-                self._floor.question = None  # it was named in another way
         if percept.lesson is not None:
             self.spoken_for = percept.showing
         if percept.showing == self.spoken_for:

@@ -86,5 +86,5 @@ class DialogueService(Node):
     def _conversation(self, station: str) -> Conversation:
         if station not in self._conversations:
             self._conversations[station] = Conversation(station, self._lexicon)
-        self._conversations[station].lexicon = self._lexicon
+        self._conversations[station].learn_words(self._lexicon)
         return self._conversations[station]

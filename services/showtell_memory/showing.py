@@ -66,7 +66,7 @@ class Showing:
     def could_be(self, probe: Probe) -> bool:
         """A looser test, for a view between two that fit."""
         step = self._continuity.step(probe.figure.vector, probe.seen.colours)
-        return step <= STRAY_STEP
+        return step <= STRAY_STEP and not self._is_a_rivals(probe)
 
     def add(self, probe: Probe, is_latest: bool = True) -> None:
         figure = probe.figure

@@ -102,7 +102,7 @@ class Ear:
         utterance.length += 1
         utterance.voiced += int(chance >= BEGINS)
         utterance.silent = 0 if chance >= GOES_ON else utterance.silent + 1
-        if utterance.began.showing is None and utterance.length <= PERCEPT_LAG:
+        if moment.showing and utterance.length <= PERCEPT_LAG:
             utterance.began = Moment(moment.showing, utterance.began.questions)
         if utterance.length - utterance.silent > LONGEST:
             utterance.frames.clear()

@@ -19,15 +19,12 @@ class Listener:
         """None until an engine is loaded."""
         self.showing: str | None = None
         self.questions = 0
-        self._question = ""
         self._source = LOCAL
         self._fed_at = -math.inf
         self._browser_quiet_at = -math.inf
 
     def note(self, say: Say, now: float) -> None:
-        """A question that is only repeated is no new one."""
-        if say.yes_or_no and say.text != self._question:
-            self.questions, self._question = self.questions + 1, say.text
+        self.questions += say.yes_or_no and not say.repeated
         if say.aloud:
             # A browser tells only its own microphone's stream when it speaks, so for the
             # station's microphone the time is estimated.

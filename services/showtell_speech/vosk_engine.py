@@ -85,8 +85,8 @@ def choose(
     free = read_freely()
     if not grammar.covers(bound.text) or len(free.words) > len(bound.words) + 1:
         return free
-    may_be_new_name = not is_fixed and free.confidence >= SURE
-    return free if may_be_new_name else bound
+    is_open = not is_fixed or bound.confidence < SURE  # to a new name, or to other words
+    return free if is_open and free.confidence >= SURE else bound
 
 
 def _read(recognizer: Any, pcm: bytes) -> Reading:

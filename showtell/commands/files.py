@@ -90,12 +90,12 @@ def _lessons_in(path: Path, cleanup: ExitStack) -> list[tuple[str, Path]]:
     from showtell_capture.media import find_showings, showings_of
     from showtell_capture.media.archives import ARCHIVE_SUFFIXES, unpack
 
-    names = {}
+    names, given = {}, path
     if path.suffix.lower() in ARCHIVE_SUFFIXES and path.is_file():
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="showtell-")))
         names, path = unpack(path, scratch / path.name), scratch / path.name
-    elif path.is_file() or (path.is_dir() and showings_of(path) == [path]):
-        raise ShowtellError(f"{path} has no folder or video per name; give a --name.")
+    if path.is_file() or (path.is_dir() and showings_of(path) == [path]):
+        raise ShowtellError(f"{given} has no folder or video per name; give a --name.")
     found = find_showings(path)
     found.pop(NO_OBJECT, None)
     return [(names.get(key, key), each) for key, showings in found.items() for each in showings]

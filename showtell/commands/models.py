@@ -34,13 +34,16 @@ def models(
 
 
 def _copy(source: Path, target: Path) -> None:
-    """Each folder appears whole or not at all, so that a broken copy is never taken for a model."""
+    """By way of a draft, so that a copy that broke off is never taken for a model."""
     from showtell_vision.networks import FOLDER
 
     if not (source / FOLDER).is_dir():
         raise ShowtellError(f"{source} is no model folder of this version: it lacks {FOLDER}.")
+    if source.resolve() == target.resolve():
+        return
     for folder in source.iterdir():
-        if folder.is_dir() and not (target / folder.name).exists():
-            partial = target / f"{folder.name}.partial"
-            shutil.copytree(folder, partial, dirs_exist_ok=True)
-            partial.rename(target / folder.name)
+        if folder.is_dir():
+            draft = target / f"{folder.name}.partial"
+            shutil.copytree(folder, draft, dirs_exist_ok=True)
+            shutil.rmtree(target / folder.name, ignore_errors=True)
+            draft.rename(target / folder.name)

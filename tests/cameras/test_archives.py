@@ -22,6 +22,7 @@ def unpacked(tmp_path, *entries):
             ["all/cup/1.jpg", "all/pen/1.jpg", "__MACOSX/all/._x.jpg", "all/.DS_Store"],
             ["cup", "pen"],
         ),
+        (["all/cup.MOV", "all/pen.MOV"], ["cup", "pen"]),
         (["cup\\1.jpg", "cup\\2.jpg"], ["cup"]),
         (["manifest.json", "AC/DC mug-!-0.jpg", "Why?-!-0.jpg"], ["AC/DC mug", "Why?"]),
     ],
@@ -38,6 +39,8 @@ def test_nothing_is_written_outside_the_target(tmp_path):
 def test_a_bad_zip_is_refused(tmp_path, monkeypatch):
     with pytest.raises(ShowtellError, match="no picture"):
         unpacked(tmp_path, "notes.txt")
+    with pytest.raises(ShowtellError, match="one object or several"):
+        unpacked(tmp_path, "all/cover.jpg", "all/cup/1.jpg")
     monkeypatch.setattr(archives, "MAX_BYTES", 10)
     with pytest.raises(ShowtellError, match="more than"):
         unpacked(tmp_path, "a/1.jpg", "b/1.jpg")

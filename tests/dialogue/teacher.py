@@ -30,7 +30,7 @@ class Teacher:
     def say(self, text, **how):
         """Types a sentence, and returns the reply."""
         vocabulary = Vocabulary(objects=list(self.desk.objects().values()), facets=FACETS)
-        self.conversation.lexicon = Lexicon(LANGUAGE, vocabulary)
+        self.conversation.learn_words(Lexicon(LANGUAGE, vocabulary))
         how = {"showing": self.desk.percept().showing} | how
         heard = Heard(sender="t", station="main", text=text, **how)
         step = self.conversation.hear(heard, self.desk.now)

@@ -1,5 +1,8 @@
 """The typed conversation, with a real memory behind it."""
 
+import pytest
+
+from showtell_proto.commands import Forget
 from tests.memory.made_up import sides
 
 
@@ -99,3 +102,77 @@ def test_a_refusal_is_put_into_the_language(teacher):
     teacher.show("cup")
     assert teacher.say("this is " + "x" * 81).startswith("I can't use that name. The name is")
     assert teacher.say("this is a cup", showing="expired").startswith("That showing is over")
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "that's great",
+        "it's okay",
+        "that's totally wrong",
+        "that's right, thanks",
+        "this is nothing",
+        "this is too dark",
+        "no, never mind",
+        "wait",
+    ],
+)
+def test_a_remark_does_not_replace_a_name(teacher, remark):
+    teacher.show("cup")
+    teacher.say("this is a cup")
+    teacher.say(remark)
+    assert list(teacher.desk.objects()) == ["cup"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "no it's not, it's a mug",
+        "That's right, it's a mug.",
+        "no it's not a cup it's a mug",
+        "this is a mug, not a cup",
+        "this one's a mug, please",
+        "its name is mug",
+    ],
+)
+def test_a_name_among_other_words(teacher, sentence):
+    teacher.show("mug")
+    teacher.say(sentence)
+    assert list(teacher.desk.objects()) == ["mug"]
+
+
+@pytest.mark.parametrize("next_thing", [None, "pen"])
+def test_a_misheard_name_is_corrected_for_the_object_that_was_put_down(teacher, next_thing):
+    teacher.show("cup")
+    teacher.speak("this is a cap")
+    teacher.show(None)
+    teacher.show(next_thing)
+    teacher.speak("no, this is a cup")
+    teacher.speak("yes")
+    assert teacher.desk.stored() == {"cup": sides("cup", range(1, 11))}
+
+
+@pytest.mark.parametrize("request_", ["this is a cap", "undo"])
+def test_a_lesson_given_in_another_way_closes_the_question(teacher, request_):
+    teacher.show("cup")
+    teacher.speak(request_)
+    teacher.desk.name("cup")
+    teacher.show("cup")
+    teacher.speak("yes")
+    assert list(teacher.desk.objects()) == ["cup"]
+
+
+def test_a_yes_after_help_forgets_nothing(teacher):
+    teacher.teach("pen")
+    for sentence in ("forget pen", "help", "yes"):
+        teacher.say(sentence)
+    assert list(teacher.desk.objects()) == ["pen"]
+
+
+def test_undo_after_a_forget_elsewhere_spares_the_older_lesson(teacher):
+    teacher.teach("pen")
+    teacher.teach("cup")
+    teacher.say("hello")
+    teacher.desk.do(Forget(object=teacher.desk.objects()["cup"].id))
+    teacher.say("undo")
+    assert list(teacher.desk.objects()) == ["pen"]

@@ -60,7 +60,8 @@ def test_noise_and_long_talk_are_no_utterances(room, sentence):
 
 
 @pytest.mark.parametrize(
-    ("first", "seconds", "owner"), [("cup", 0.5, "cup"), (None, 0.5, "pen"), (None, 1.2, None)]
+    ("first", "seconds", "owner"),
+    [("cup", 1.2, "cup"), ("cup", 0.4, "pen"), (None, 0.5, "pen"), (None, 1.2, None)],
 )
 def test_an_utterance_belongs_to_the_showing_at_its_start(room, sentence, first, seconds, owner):
     room.listener.showing = first

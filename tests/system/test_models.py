@@ -57,5 +57,6 @@ def test_models_are_taken_from_a_folder_with_no_network(tmp_path, models, taught
         "SHOWTELL_MODELS": str(tmp_path / "models"),
     }
     assert "no model folder" in one_sentence("models", "--no-speech", "--from", stick, **offline)
+    assert "could not be downloaded" in one_sentence("models", "--no-speech", **offline)
     (stick / FOLDER).symlink_to(models / FOLDER)
     assert "ready" in showtell("models", "--no-speech", "--from", stick, **offline).stdout

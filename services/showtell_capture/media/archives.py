@@ -49,12 +49,20 @@ def _footage_in(packed: zipfile.ZipFile, archive: Path) -> list[tuple[zipfile.Zi
     ]
     if not entries:
         raise ShowtellError(f"{archive} holds no picture or video.")
-    # Zipping a folder puts it around everything. One with pictures of its own is a name.
-    is_wrapped = len({parts[0] for _, parts in entries}) == 1 and all(
-        len(parts) > 2 or (len(parts) == 2 and PurePosixPath(parts[1]).suffix in VIDEO_SUFFIXES)
-        for _, parts in entries
-    )
-    return [(entry, parts[is_wrapped:]) for entry, parts in entries]
+    loose = [len(parts) <= 2 and _is_picture(parts[-1]) for _, parts in entries]
+    if len({parts[0] for _, parts in entries}) > 1 or all(loose):
+        return entries
+    if any(loose):
+        raise ShowtellError(
+            f"{archive} has one folder that holds both pictures and other folders or videos, "
+            "so it may be one object or several; unpack it, and teach from the folder."
+        )
+    # Zipping a folder puts it around everything.
+    return [(entry, parts[1:] or parts) for entry, parts in entries]
+
+
+def _is_picture(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in PICTURE_SUFFIXES
 
 
 def _parts(entry: zipfile.ZipInfo) -> list[str]:

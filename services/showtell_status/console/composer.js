@@ -5,14 +5,11 @@ import { byId } from "./dom.js";
 import { toast } from "./notices.js";
 import { state, stationPath, watch } from "./state.js";
 
-/** Memory keeps a closed showing a little longer than this. */
-const KEPT_MS = 25_000;
-
 const box = byId("text");
 let pin = null;
 
 function pinTo(showing) {
-  pin = showing ? { showing, seenAt: performance.now() } : null;
+  pin = showing ?? null;
   byId("pinned").hidden = true;
 }
 
@@ -22,11 +19,7 @@ async function say(text, showing) {
 }
 
 watch(["percept"], ({ percept }) => {
-  if (!pin) return;
-  const isOver = pin.showing !== percept?.showing;
-  byId("pinned").hidden = !isOver;
-  if (!isOver) pin.seenAt = performance.now();
-  else if (performance.now() - pin.seenAt > KEPT_MS) pinTo(null);
+  byId("pinned").hidden = !pin || pin === percept?.showing;
 });
 
 box.addEventListener("beforeinput", () => {
@@ -41,7 +34,7 @@ byId("composer").onsubmit = (event) => {
   if (!text.trim()) return;
   box.value = "";
   pinTo(null);
-  say(text, pinned?.showing).catch((error) => {
+  say(text, pinned).catch((error) => {
     toast(error.message);
     if (!box.value) [box.value, pin] = [text, pinned];
   });

@@ -1,6 +1,6 @@
 """`teach` and `recognize` on uploaded files."""
 
-import mimetypes
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -128,10 +128,9 @@ class _Upload:
         self.folder.mkdir()
         self._names: dict[str, str] = {}
         for number, file in enumerate(files):
-            # The suffix only groups the files; each is decoded by what it holds.
-            kinds = (file.content_type, mimetypes.guess_type(file.filename or "")[0])
-            is_video = any(kind and kind.startswith("video/") for kind in kinds)
-            self._save(file, self.folder / f"{number:05}{'.mp4' if is_video else '.jpg'}")
+            suffix = Path(file.filename or "").suffix
+            plain = suffix if re.fullmatch(r"\.[0-9A-Za-z]{1,8}", suffix) else ""
+            self._save(file, self.folder / f"{number:05}{plain}")
         self.calibration = self._save(calibration, root / "calibration") if calibration else None
         self._names[str(self.folder)] = "the pictures"
 
