@@ -126,7 +126,19 @@ class SwarmGroup:
         return {str(self._service.name): lines}
 
     def scale(self, count: int) -> None:
-        self._service.scale(count)
+        # The SDK's own `scale` writes defaults into the tasks, which restarts those that run.
+        attrs, spec = self._service.attrs, self._service.attrs["Spec"]
+        self._engine.api.update_service(
+            attrs["ID"],
+            attrs["Version"]["Index"],
+            name=spec["Name"],
+            labels=spec["Labels"],
+            task_template=spec["TaskTemplate"],
+            endpoint_spec=spec.get("EndpointSpec"),
+            update_config=spec.get("UpdateConfig"),
+            rollback_config=spec.get("RollbackConfig"),
+            mode={"Replicated": {"Replicas": count}},
+        )
 
 
 @contextmanager
