@@ -12,6 +12,7 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -135,25 +136,25 @@ def measure_kills(site, kills=50):
         return report_lessons(teachers)
 
 
-def measure_soak(site, minutes=20, stations=4):
+def measure_soak(site, minutes, stations=4):
     acts = (CUP, scenes.ROOM, BOX, scenes.EMPTY_HAND)
     scenes.write_video(site.folder / "files" / "day.mp4", *acts, count=60)
     camera = {"SHOWTELL_CAMERA": "/files/day.mp4", "SHOWTELL_RATE": "2"}
     samples = defaultdict(lambda: defaultdict(list))
     with system(site, **camera) as (project, console):
+        for name in (CUP, BOX):
+            console.upload("/api/teach", name, count=4, name=name).raise_for_status()
         for name in (f"station-{number}" for number in range(2, stations + 1)):
             key = project.key_for(name)
             site.start("deploy/camera.yml", FILES, SHOWTELL_STATION=name, **camera, **key)
         console.wait_for_working(stations, "capture")
-        for name in (CUP, BOX):
-            console.upload("/api/teach", name, count=8, name=name).raise_for_status()
         instances, start = {each["instance"] for each in console.services()}, time.monotonic()
         while (spent := (time.monotonic() - start) / (60 * minutes)) < 1:
             for label, value in _sample(project, console).items():
                 samples[label][int(4 * spent)].append(value)
             time.sleep(5)
         listed = console.services()
-    print(f"{stations} stations for {minutes} minutes: the median of each quarter")
+    print(f"{stations} stations for {minutes:g} minutes: the median of each quarter")
     for label, quarters in samples.items():
         print(f"{label:24}" + "".join(f"{median(each):9.1f}" for each in quarters.values()))
     restarts = len(instances - {each["instance"] for each in listed})
@@ -170,7 +171,7 @@ def _sample(project, console):
             sample[f"{service} ms"] = 1000 * median(each["latency"] for each in reports)
             sample[f"{service} per second"] = sum(each["rate"] for each in reports)
     start = time.monotonic()
-    console.upload("/api/recognize", CUP, count=1).raise_for_status()
+    console.upload("/api/recognize", CUP, count=1)
     return sample | {"recognize ms": 1000 * (time.monotonic() - start), "load": os.getloadavg()[0]}
 
 
@@ -184,7 +185,11 @@ MEASURES = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=MEASURES)
-    measure = MEASURES[parser.parse_args().measure]
+    parser.add_argument("--minutes", type=float, default=20, help="of the soak")
+    arguments = parser.parse_args()
+    measure = MEASURES[arguments.measure]
+    if measure is measure_soak:
+        measure = partial(measure, minutes=arguments.minutes)
     if reason := image.what_is_missing():
         raise SystemExit(f"This {reason}.")
     image.build()

@@ -194,4 +194,4 @@ class Console(httpx.Client):
     def upload(self, path, what, count=2, take=0, **form):
         shown = scenes.images(what, take=take, room=0, count=count)
         files = [("files", (f"{at}.jpg", scenes.jpeg(image))) for at, image in enumerate(shown)]
-        return self.post(path, files=files, data=form)
+        return self.post(path, files=files, data=form, timeout=PATIENCE)
