@@ -81,7 +81,7 @@ def identification(
     cutouts: Cutouts,
     out: Out = Path(),
     objects: Annotated[int, Option(min=2, help="How many objects to tell apart.")] = 126,
-    views: Annotated[int, Option(min=1, help="How many views of each to draw.")] = 24,
+    views: Annotated[int, Option(min=1, help="How many views of each to draw.")] = 16,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -77,8 +77,8 @@ class Epochs:
     def compared(self) -> dict[str, dict[str, Tally]]:
         """The product's learner with all taught, on each layer alone and with the colour cue."""
         table = {}
-        choices: list[list[Cue]] = [[layer] for layer in LAYERS]
-        choices += [[layer, "colour"] for layer in LAYERS]
+        choices = [[cue] for cue in CUES if cue != "colour"]
+        choices += [[*alone, "colour"] for alone in choices]
         for features in progress(choices, "Layers"):
             learner, showings, frames = CategoryLearner(), tallies(), tallies()
             for index, example in enumerate(self._teach):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
-from safetensors.numpy import save_file
 
 from showtell.training.cutouts import held, read_cutouts
+from showtell.training.weights import save
 from showtell_common.errors import ShowtellError
 from showtell_vision.hierarchy import layers
 from showtell_vision.windows import Map
@@ -29,9 +29,8 @@ def train_hierarchy(cutouts: list[Path], out: Path, views: int, seed: int) -> Pa
         samples.append(rng.permutation(active)[:FIELDS_PER_VIEW])
     learned = sparse_features(rng, np.vstack(samples), layers.COMBINATIONS)
     shape = (layers.COMBINATIONS, layers.ORIENTATIONS, layers.FIELD, layers.FIELD)
-    out.mkdir(parents=True, exist_ok=True)
     path = out / "hierarchy.safetensors"
-    save_file({"combinations": learned.reshape(shape).astype(np.float16)}, path)
+    save({"combinations": learned.reshape(shape)}, path)
     return path
 
 

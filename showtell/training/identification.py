@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 from rich.progress import track
-from safetensors.numpy import save_file
 
 from showtell.training.cutouts import held, read_cutouts
 from showtell.training.sprites import Sprite, trim
+from showtell.training.weights import Weights, save
 from showtell_capture.sim import Act, Scene, render, thing_names
 from showtell_capture.sim.stage import TURN_SECONDS
 from showtell_common.identification import WEIGHTS, activities
@@ -28,8 +28,6 @@ RATE, MOMENTUM, DECAY = 0.03, 0.9, 3e-3
 KEPT = 0.7
 """Dropout keeps this share of the inputs."""
 
-Weights = dict[str, FloatMap]
-
 
 def train_identification(
     settings: Settings, cutouts: list[Path], out: Path, objects: int, views: int, seed: int
@@ -46,10 +44,7 @@ def train_identification(
     ]
     weights = learn(rng, np.stack(vectors), np.arange(objects).repeat(views))
     weights["probe"] = probe(vision)
-    out.mkdir(parents=True, exist_ok=True)
-    save_file(
-        {name: np.ascontiguousarray(w, np.float16) for name, w in weights.items()}, out / WEIGHTS
-    )
+    save(weights, out / WEIGHTS)
     return out / WEIGHTS
 
 

@@ -192,7 +192,7 @@ def test_categories_are_scored_by_facet_and_by_epoch(tmp_path):
     for each in (Experiment.FISCHER_3, Experiment.FISCHER_4, Experiment.LAYERS):
         report.add_experiment(each)
     by_layer, by_learner, layers = report.record["experiments"].values()
-    assert (len(by_layer), len(by_learner), len(layers)) == (3, 2, 6)
+    assert (len(by_layer), len(by_learner), len(layers)) == (3, 2, 8)
     for curve in (next(iter(by_layer.values())), next(iter(by_learner.values()))):
         assert len(curve["shape"]) == 6
         assert curve["shape"][0] < 0.6 and curve["shape"][-1] == pytest.approx(6 / 7)

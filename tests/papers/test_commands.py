@@ -1,0 +1,95 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from showtell.evaluation import simulated
+from showtell.evaluation.takes import Recorder
+from showtell.pipeline import Watcher
+from showtell_capture import sim
+from showtell_common.settings import Settings, StationSettings
+from showtell_common.spaces import DEEP, HIERARCHY
+from showtell_vision.vision import Vision
+from tests import scenes
+from tests.running import one_sentence, showtell
+
+CUP, BOX = scenes.NAMES[:2]
+
+
+@pytest.fixture(scope="module")
+def film(tmp_path_factory):
+    root = tmp_path_factory.mktemp("set")
+    for part, count in (("teach", 8), ("test", 4)):
+        for name in (CUP, BOX):
+            scenes.write_showing(root / part / name, name, stereo=True, count=count)
+    scenes.write_showing(root / "test" / "_nothing", scenes.ROOM, stereo=True, count=2)
+    scenes.write_calibration(root / "calibration.yml")
+    return root
+
+
+def test_the_hierarchy_is_evaluated_without_a_model_or_the_users_data(film, tmp_path):
+    done = showtell(
+        *("evaluate", film, "--json", "--out", tmp_path / "out", "--features", "hierarchy"),
+        *("--calibration", film / "calibration.yml"),
+        *("--experiment", "wersing-6", "--experiment", "wersing-7"),
+        SHOWTELL_DATA=str(tmp_path / "data"),
+        SHOWTELL_MODELS=str(tmp_path / "models"),
+    )
+    record = json.loads(done.stdout)
+    assert record["features"] == HIERARCHY.name
+    assert record["showings"]["named"] == {"count": 2, "of": 2, "share": 1}
+    assert record["showings"]["left_untaught"]["count"] == 2
+    assert record["showings"]["nothing"]["count"] == 1
+    assert record["experiments"]["wersing-6"]["curves"]["ASDF"]["voting"][-1] == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    written = {path.name for path in (tmp_path / "out").iterdir()}
+    assert written == {
+        "results.json",
+        "confusion.png",
+        "misses.png",
+        "wersing-6.png",
+        "wersing-7.png",
+    }
+    assert json.loads((tmp_path / "out" / "results.json").read_text()) == record
+
+
+def test_the_left_eye_the_baseline_and_a_broken_file(film, tmp_path):
+    (broken := film / "test" / "broken.mp4").write_text("no video")
+    done = showtell(
+        *("evaluate", film, "--left-eye", "--experiment", "baseline", "--out", tmp_path), ok=False
+    )
+    broken.unlink()
+    assert "broken.mp4" in done.stderr and len(done.stderr.splitlines()) == 1
+    assert any(line.split()[:4] == ["named", "2", "of", "2"] for line in done.stdout.splitlines())
+    record = json.loads((tmp_path / "results.json").read_text())
+    assert record["experiments"]["baseline"]["nearest"]["showings"]["count"] == 2
+
+
+def test_an_experiment_that_cannot_run_is_refused_before_any_work(film):
+    arguments = ("evaluate", film, "--features", "hierarchy", "--experiment", "layers")
+    assert "--features deep" in one_sentence(*arguments)
+
+
+def test_the_simulated_set_has_the_object_in_each_view(monkeypatch):
+    for name, value in (("NAMES", [CUP]), ("TEACH_VIEWS", 4), ("TEST_VIEWS", 2)):
+        monkeypatch.setattr(simulated, name, value)
+    watcher = Watcher(StationSettings(), sim.calibration(), Vision(Settings(), HIERARCHY).see)
+    takes = simulated.simulated_takes(Recorder(watcher, pytest.fail))
+    assert [len(take.figures) for take in takes.teach + takes.test] == [4, 2]
+    assert takes.teach[0].period == pytest.approx(simulated.PERIOD)
+
+
+def test_weights_are_trained_from_cutouts(tmp_path):
+    for number, shot in enumerate(scenes.shots(CUP, stereo=True, count=4)):
+        left = shot.image[:, : shot.object_mask.shape[1]]
+        cv2.imwrite(str(tmp_path / f"cup-{number}.png"), np.dstack([left, shot.object_mask]))
+    out = tmp_path / "out"
+    showtell("train", "hierarchy", tmp_path, "--views", 8, "--out", out)
+    learned = load_file(out / "hierarchy.safetensors")["combinations"].astype(float)
+    assert learned.shape == (50, 4, 5, 5) and learned.min() >= 0
+    np.testing.assert_allclose((learned**2).sum(axis=(1, 2, 3)), 1, atol=0.01)
+    showtell("train", "identification", tmp_path, "--objects", 2, "--views", 2, "--out", out)
+    layers = load_file(out / "identification.safetensors")
+    assert (len(layers["fc7"]), len(layers["fc8.bias"])) == (DEEP.size, 2)
