@@ -10,7 +10,7 @@ from showtell_memory import colour
 from showtell_memory.sensory import CAPACITY, SensoryMemory
 from showtell_proto.base import Vector
 
-COLOUR_SWAP = 0.6
+COLOUR_SWAP = 0.8
 """A turn changes an object's colours far less than its vector, so they reveal many swaps."""
 STRAY_STEP = 1.2
 """A longer step is never to the same object."""
@@ -18,7 +18,7 @@ LONGEST_STEP = 1.05
 """Once the showing has usual steps, a longer one is always doubted."""
 SURE_STEP = 0.6
 """A step this short always carries on, however steady the showing has been."""
-SUDDEN = 1.3
+SUDDEN = 1.2
 """A step is a jump if it is this many times as long as the showing's usual ones."""
 STEPS_KEPT = 20
 STEPS_TO_JUDGE = 4

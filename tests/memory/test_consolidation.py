@@ -117,7 +117,7 @@ def test_a_shortlist_gives_the_answers_of_a_full_search(desk, monkeypatch):
     names = [f"thing {number}" for number in range(FULL_SEARCH + 20)]
     for name in names:
         desk.teach(name, footage_of(name, range(2)))
-    desk.teach("twin", footage_of("thing 7", range(2, 4)))
+    desk.teach("twin", footage_of("thing 7", range(2)))
     desk.memory.consolidate()
     assert len(desk.memory.objects.match(figure_of("thing 1").vector)) == SHORTLIST
     short = [desk.recognize(name) for name in names[:20]]
