@@ -67,11 +67,9 @@ def measure_faults(site):
         print("service   fault     shown after  teaching again after  load")
         for service in faults.SERVICES:
             for fault in faults.FAULTS:
+                began = time.monotonic()
                 with fault(project, service):
-                    shown = seconds_until(
-                        lambda service=service: faults.is_reported(console, service),
-                        time.monotonic(),
-                    )
+                    shown = seconds_until(partial(faults.is_reported, console, service), began)
                     returned = time.monotonic()
                 console.wait_for_working(len(faults.SERVICES))
                 again = seconds_until(teachers.next_lessons(), returned)
