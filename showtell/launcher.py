@@ -11,10 +11,12 @@ from showtell.client import Client
 from showtell.services import ServiceName
 from showtell_capture.calibration import Calibration
 from showtell_capture.cameras import check_source
+from showtell_capture.cameras.sources import has_depth
 from showtell_common.errors import ShowtellError
 from showtell_common.keys import api_token, hub_key
 from showtell_common.ports import free_hub_port, listen, reachable
 from showtell_common.settings import Settings
+from showtell_common.spaces import features_of
 from showtell_common.web import own_address, own_trust
 from showtell_dialogue.language import Language
 from showtell_memory.lock import FolderLock
@@ -144,8 +146,10 @@ def _check(settings: Settings) -> None:
     lock = FolderLock(settings.data)
     lock.take()
     try:
-        with closing(Memory(settings.data)):
-            hub_key(settings)
+        with closing(Memory(settings.data)) as memory:
+            features = settings.features or features_of(memory.knowledge.space.name)
+        hub_key(settings)
     finally:
         lock.release()
-    prepare(settings.models)
+    if features == "deep" or not all(map(has_depth, settings.chosen_stations)):
+        prepare(settings.models)

@@ -48,6 +48,10 @@ def own_calibration(station: StationSettings) -> Calibration | None:
     return calibration() if is_sim(station.camera) and parse_sim(station.camera).stereo else None
 
 
+def has_depth(station: StationSettings) -> bool:
+    return bool(station.calibration or station.camera == "realsense" or own_calibration(station))
+
+
 def check_source(station: StationSettings) -> None:
     """Raise for a source that can never work. A device or a stream may still turn up."""
     source = station.camera
