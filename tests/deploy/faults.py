@@ -87,12 +87,13 @@ class Teachers:
         return lambda: len(self.uploaded) > uploaded and len(self.told) > told
 
     def lost_and_doubled(self):
+        acknowledged = {*self.uploaded, *self.told}  # first, since the teaching goes on
         known = {each["name"] for each in self._console.read("/api/objects")}
         log = self._console.read("/api/log?limit=100000")
         taught = Counter(each["name"] for each in log if each["action"] == "teach")
         # A new name for the same showing is a correction, which undoes the lesson before it.
         corrected = {each["name"] for each in log if each["action"] == "undo"} & set(self.told)
-        lost = {*self.uploaded, *self.told} - known - corrected
+        lost = acknowledged - known - corrected
         own = (name for name in taught if name.startswith(self._prefix))
         return sorted(lost), [name for name in own if taught[name] > 1]
 
