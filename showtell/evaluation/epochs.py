@@ -77,7 +77,7 @@ class Epochs:
     def compared(self) -> dict[str, dict[str, Tally]]:
         """The product's learner with all taught, on each layer alone and with the colour cue."""
         table = {}
-        choices = [[cue] for cue in CUES if cue != "colour"]
+        choices: list[list[Cue]] = [[cue] for cue in CUES if cue != "colour"]
         choices += [[*alone, "colour"] for alone in choices]
         for features in progress(choices, "Layers"):
             learner, showings, frames = CategoryLearner(), tallies(), tallies()

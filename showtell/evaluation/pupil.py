@@ -44,8 +44,8 @@ class Pupil:
             outcome = self.ask(TeachFootage(name=take.name, footage=take.footage))
             if outcome.refusal and outcome.refusal.reason == "conflict":
                 refused.append(take)
-            else:
-                self.ids[take.name] = unless_refused(outcome).changes[-1].object
+            elif learned := unless_refused(outcome).changes[-1].object:
+                self.ids[take.name] = learned
         self.memory.consolidate()
         return refused
 
