@@ -5,6 +5,7 @@ import asyncio
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
+from showtell_common.names import clean_name
 from showtell_common.remote import COMMAND_PATIENCE
 from showtell_proto.commands import Teach
 from showtell_proto.knowledge import Change, Percept
@@ -57,7 +58,7 @@ async def get_percept(service: Service, station: str) -> Percept:
 def teach_showing(service: Service, station: str, body: Naming) -> Change:
     """Names the showing: 200 once the lesson is on disk, 409 if nothing is shown."""
     current = service.percept(station).showing
-    order = Teach(station=station, showing=body.showing or current, name=body.name)
+    order = Teach(station=station, showing=body.showing or current, name=clean_name(body.name))
     return service.remote.ask(order).changes[-1]
 
 
