@@ -3,8 +3,9 @@
 import os
 import sys
 
-# NumPy reads this when it is imported. Services scale by processes, and its idle threads spin.
+# NumPy and OpenCV read these once. Services scale by processes, and idle threads would spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 
 from collections.abc import Callable
 from importlib.metadata import version

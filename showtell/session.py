@@ -15,7 +15,6 @@ from showtell_common.remote import JOB_PATIENCE, Remote, unless_refused
 from showtell_common.settings import Settings
 from showtell_common.spaces import SPACES, features_of
 from showtell_memory.lock import FolderLock
-from showtell_memory.memory import Memory
 from showtell_proto.base import Vector
 from showtell_proto.commands import (
     ChangeFeatures,
@@ -30,6 +29,7 @@ from showtell_proto.sight import Roi, Track, View
 from showtell_proto.work import Job, JobDone, Pictures
 
 if TYPE_CHECKING:
+    from showtell_memory.memory import Memory
     from showtell_vision.vision import Vision
 
 SOURCE = "command line"
@@ -63,7 +63,7 @@ class Connected(Remote):
 
 
 class Local:
-    def __init__(self, settings: Settings, memory: Memory) -> None:
+    def __init__(self, settings: Settings, memory: "Memory") -> None:
         self._settings = settings
         self._memory = memory
         self._vision: Vision | None = None
@@ -99,6 +99,8 @@ class Local:
 
 @contextmanager
 def open_session(settings: Settings) -> Iterator[Session]:
+    from showtell_memory.memory import Memory  # every service would load it at start
+
     lock = FolderLock(settings.data)
     patience = 0.0
     while not lock.try_to_take(patience):

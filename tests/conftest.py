@@ -1,4 +1,9 @@
 import os
+
+# As in the product. And the many processes that tests start should not each compile every module.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 from pathlib import Path
 
 import pytest

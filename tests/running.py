@@ -129,7 +129,9 @@ class Up:
 @contextmanager
 def up(data, *arguments, command=COMMAND, port=None, speech=False, **variables):
     """`showtell up`, once it has printed its address. It is killed afterwards."""
-    system = Up(data, arguments if speech else (*arguments, "--no-speech"), command, port, variables)
+    system = Up(
+        data, arguments if speech else (*arguments, "--no-speech"), command, port, variables
+    )
     with system.launcher, system.http:
         try:
             system.wait_until_up()

@@ -14,7 +14,6 @@ from showtell_vision.vision import Vision
 
 
 def measure(settings: Settings, step: Callable[[str], None]) -> live.Figures:
-    cv2.setNumThreads(1)
     one_thread = settings.vision.model_copy(update={"threads": 1})
     settings = settings.model_copy(update={"vision": one_thread})
     vision, calibration = Vision(settings), film.stereo_calibration()

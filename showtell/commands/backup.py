@@ -12,8 +12,6 @@ from showtell.commands.options import Config, Data
 from showtell.session import open_session, settle_features
 from showtell_common.configuration import load_settings
 from showtell_common.errors import ShowtellError
-from showtell_memory.exporting import export as write_zip
-from showtell_memory.importing import staged
 from showtell_memory.schema import DATABASE
 from showtell_proto.commands import Import, ListLessons
 
@@ -25,6 +23,8 @@ def export(
     config: Config = None,
 ) -> None:
     """Back up all that was taught, as a zip of pictures in named folders."""
+    from showtell_memory.exporting import export as write_zip
+
     settings = load_settings({"data": data}, config)
     if not (settings.data / DATABASE).exists():
         raise ShowtellError(f"There is no memory in {settings.data} to export.")
@@ -44,6 +44,7 @@ def import_(
 ) -> None:
     """Restore a backup, or add its lessons to those that are there."""
     from showtell_memory.archive import open_archive
+    from showtell_memory.importing import staged
 
     settings = load_settings({"data": data}, config)
     with open_archive(file) as archive, open_session(settings) as session:
