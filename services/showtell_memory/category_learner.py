@@ -16,6 +16,8 @@ EXAMPLE_VIEWS = 24
 CLASS_PROTOTYPES = 32
 RIVAL_VIEWS = 200
 SLACK = 0.2
+WEIGHTY = 0.45
+"""A part with this weight must be near by itself, or all that is red would look like a red cup."""
 LEADING_SHARE = 0.3
 """A facet's most often detected category is told if this share of the views has it..."""
 FURTHER_SHARE = 0.7
@@ -71,13 +73,15 @@ class _Table:
 
     def __call__(self, view: Parts) -> Class:
         varying = [view[at] @ view[at] - 2 * (rows @ view[at]) for at, rows in self._rows.items()]
-        squares = self._weights @ (self._bias + varying)
-        winners = zip(squares.argmin(axis=1).tolist(), squares.min(axis=1).tolist(), strict=True)
-        return frozenset(
-            category
-            for category, (winner, square) in zip(self._categories, winners, strict=True)
-            if category in self._classes[winner] and square <= 1
-        )
+        by_part = self._bias + varying
+        found = set()
+        for category, weights in zip(self._categories, self._weights, strict=True):
+            squares = weights @ by_part
+            winner = int(squares.argmin())
+            farthest = by_part[weights >= WEIGHTY, winner].max(initial=squares[winner])
+            if category in self._classes[winner] and farthest <= 1:
+                found.add(category)
+        return frozenset(found)
 
 
 class CategoryLearner:

@@ -19,8 +19,9 @@ from showtell_status.listeners import Listeners
 
 class StatusService(Node):
     def __init__(self, settings: Settings) -> None:
-        kinds = [Heartbeat, Percept, Heard, Say, Speaking, Preview, Transcript]
-        super().__init__("status", settings, kinds)
+        super().__init__(
+            "status", settings, [Heartbeat, Percept, Heard, Say, Speaking, Preview, Transcript]
+        )
         self.board = Board()
         self.listeners = Listeners()
         self.remote = Remote(self, "http")
