@@ -43,7 +43,7 @@ class Continuity:
         """The longest step that carries on."""
         if len(self._steps) < STEPS_TO_JUDGE:
             return STRAY_STEP
-        usual = sorted(self._steps)[len(self._steps) * 3 // 4]
+        usual = sorted(self._steps)[len(self._steps) * 9 // 10]
         return min(max(SUDDEN * usual, SURE_STEP), LONGEST_STEP)
 
     def note(self, step: float, colours: Vector) -> None:
