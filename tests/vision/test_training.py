@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from showtell.training import head
 from showtell.training.gather import gather
 from showtell.training.metric import train_metric, whitening
 from showtell.training.scenes import scene
@@ -42,6 +41,9 @@ def test_scenes_are_seeded_and_show_every_class(material):
 
 
 def test_training_makes_weights_of_the_shipped_form(material, models, tmp_path, monkeypatch):
+    pytest.importorskip("jax", reason="needs the extra `train`")
+    from showtell.training import head
+
     monkeypatch.setattr(head, "GRIDS", ((4, 4, True, 1),))  # each grid takes seconds to compile
     head.train_head(Settings(models=models), material, tmp_path, scenes=48)
     train_metric(Settings(models=models), material, tmp_path, count=3)
