@@ -10,8 +10,9 @@ from showtell_proto.sight import Figure
 
 MIN_SHARE = 0.25
 """Footage shows nothing if a smaller share of its frames has an object..."""
-ENOUGH_VIEWS = 30
-"""...unless this many have: a long film may show it briefly."""
+ENOUGH_VIEWS = 45
+"""...unless this many have: a long film may show it briefly. A false track lasts until capture's
+next search, which is 2 seconds or 30 views."""
 
 
 def check_space(figure: Figure, knowledge: Knowledge) -> None:

@@ -1,7 +1,6 @@
 """The targets, on other people's recordings. `pytest -s` prints the figures."""
 
 import json
-from itertools import islice
 
 import cv2
 import numpy as np
@@ -112,14 +111,3 @@ def test_the_roi_follows_a_real_hand(footage, vision, name):
     total = searches + len(crops)
     print(f"{name}: of {total} labelled frames, {searches} searches, {sum(crops)} crops that hit")
     assert searches + sum(crops) >= 0.9 * total
-
-
-def test_a_real_empty_hand_seldom_gives_an_object(footage, vision):
-    eye, found = Eye(StationSettings(), "run"), []
-    for frame in islice(frames_of(footage / "follow" / "empty-hand.mp4"), 0, None, 6):
-        view, track = vision.see(eye.look(frame))
-        eye.follow(track)
-        found.append(view.figure is not None)
-    print(f"empty hand: an object in {sum(found)} of {len(found)} views")
-    # A stray view of the mouse pad begins no showing.
-    assert np.mean(found) < 0.08

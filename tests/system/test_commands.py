@@ -100,3 +100,8 @@ def test_a_teachable_machine_project_is_taught(footage, tmp_path):
     showtell("teach", footage / "files" / "teachable-machine.tm", "--data", tmp_path)
     banana = footage / "sets" / "fruit" / "test" / "banana" / "showing-1"
     assert showtell("recognize", banana, "--data", tmp_path).stdout.endswith(": Banana\n")
+
+
+def test_a_real_empty_hand_over_a_desk_is_nothing(footage, data):
+    clip = footage / "follow" / "empty-hand.mp4"
+    assert showtell("recognize", clip, "--data", data).stdout.endswith(": nothing\n")
