@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from showtell_common.errors import ShowtellError
 from showtell_common.names import name_key
@@ -106,8 +106,12 @@ def _copy_lessons(source: Store, edits: Edits, keep_ids: bool) -> int:
         row = {"id": theirs, "name": name, "key": name_key(name)}
         return store.object_named(name) or copy("objects", row)
 
-    rows = source.database.table("lessons", *_LESSON)
-    rows = [row for row in rows if not store.lessons_in(row["showing"])]
+    def is_lacking(row: dict[str, Any]) -> bool:
+        """A showing that has only labels here has lost its name, and gets it back."""
+        here = store.lessons_in(row["showing"])
+        return not any(each.object for each in here) if row["object"] else not here
+
+    rows = list(filter(is_lacking, source.database.table("lessons", *_LESSON)))
     objects = {each: own_id(each) for each in sorted({row["object"] for row in rows} - {None})}
     lessons = {}
     for row in rows:

@@ -96,6 +96,15 @@ def test_an_import_adds_to_a_memory_once(backup, desk, filmed):
     assert (verdict.name, verdict.categories[-1]) == (ODD, "soft")
 
 
+def test_an_import_restores_a_name_that_was_undone_beside_its_label(source, backup, tmp_path):
+    desk = Desk(shutil.copytree(source, tmp_path / "data"))
+    (named,) = [each for each in desk.do(commands.ListLessons()).lessons if each.name == ODD]
+    desk.do(commands.Undo(lesson=named.id))
+    desk.memory.close()
+    import_(backup, data=desk.data)
+    assert ODD in showtell("objects", "--data", desk.data).stdout
+
+
 def test_an_export_overwrites_nothing_unasked(source, backup):
     assert "exists already" in one_sentence("export", backup, "--data", source)
 
