@@ -4,7 +4,10 @@ from contextlib import closing, contextmanager
 
 from playwright.sync_api import expect
 
+from showtell_dialogue.offers import FLICKER_SECONDS
+from showtell_memory.station import OFFLINE_SECONDS
 from tests import scenes
+from tests.waiting import wait_for
 
 PATIENCE = 90_000
 """Milliseconds. The limit only keeps a failure from hanging."""
@@ -14,6 +17,12 @@ NOTE_SPEECH = """
     const speak = speechSynthesis.speak.bind(speechSynthesis);
     speechSynthesis.speak = (utterance) => { spoken.push(utterance.text); speak(utterance); };
 """
+
+
+def wait_until_later(system):
+    """An object that is back at once only slipped out of sight, and is not announced again."""
+    long_gone = OFFLINE_SECONDS + FLICKER_SECONDS + 1
+    wait_for(lambda: (system.percept()["age"] or 0) > long_gone, "the object to be long gone")
 
 
 class Chromium:

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests import scenes
-from tests.browser.console import BOX, CUP, OTHER
+from tests.browser.console import BOX, CUP, OTHER, wait_until_later
 from tests.running import showtell
 from tests.waiting import wait_for
 
@@ -34,6 +34,7 @@ def test_it_learns_from_the_camera_by_typing_and_recognises_later(chromium, syst
     expect(tab.page.locator("#counter")).to_have_text(re.compile(r"\d\d+ views"))
 
     tab.stop_camera()
+    wait_until_later(system)
     chromium.put_before_camera(CUP, take=1, room=0)
     tab.button("Use this camera").click()
     expect(tab.lead).to_have_text("I think this is")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import voices
-from tests.browser.console import BOX, CUP
+from tests.browser.console import BOX, CUP, wait_until_later
 from tests.running import up
 from tests.waiting import wait_for
 
@@ -61,6 +61,7 @@ def test_an_object_is_named_by_voice_confirmed_and_announced_later(chromium, sys
     wait_for(lambda: system.get("/api/objects")[0]["views"] >= 5, "several views")
 
     tab.stop_camera()
+    wait_until_later(system)
     chromium.put_before_camera(CUP, take=1, room=0)
     tab.page.reload()
     expect(tab.lead).to_have_text("I think this is")
