@@ -26,7 +26,6 @@ let device = null;
 let line = null;
 /** What was said while the line was opening. */
 let waiting = [];
-let isPushed = false;
 let isUndecided = true;
 let problem = "";
 let timer;
@@ -60,7 +59,7 @@ function send(data) {
 }
 
 function relay(samples) {
-  const isLive = line && !state.speaking && (mode === "open" || isPushed);
+  const isLive = line && !state.speaking && (mode === "open" || state.pushed);
   if (isLive && line.backlog < MOST_BACKLOG) send(samples);
   const peak = isLive ? samples.reduce((most, value) => Math.max(most, value), 0) : 0;
   byId("level").style.setProperty("--level", Math.sqrt(peak / 32767).toFixed(1));
@@ -75,7 +74,8 @@ async function setMode(wanted, why = "") {
   draw();
   if (!wanted) {
     const closing = device;
-    [device, isPushed] = [null, false];
+    device = null;
+    update({ pushed: false });
     const opened = await closing?.catch(() => null);
     opened?.track.stop();
     opened?.context.close();
@@ -107,14 +107,15 @@ function press() {
   hush();
   clearTimeout(timer);
   if (mode !== "push") setMode("push");
-  push.ariaPressed = isPushed = true;
+  push.ariaPressed = true;
+  update({ pushed: true });
 }
 
 function release() {
   if (push.ariaPressed !== "true") return;
   push.ariaPressed = false;
   timer = setTimeout(() => {
-    isPushed = false;
+    update({ pushed: false });
     send("end");
     timer = setTimeout(() => setMode(null, problem), STANDBY_MS);
   }, TAIL_MS);

@@ -17,6 +17,7 @@ export const state = {
   /** The browser's voice is saying something. */
   speaking: false,
   listening: false,
+  pushed: false,
   objects: null,
   lessons: [],
   memory: null,

@@ -33,6 +33,7 @@ function isSpeaker({ listening, sending, station, readOnly }) {
 }
 
 export function speak(text) {
+  if (state.pushed) return; // speaking would mute the microphone in mid-sentence
   if (toggle.hidden || toggle.ariaChecked !== "true" || !isSpeaker(state)) return;
   // Some engines read angle brackets as markup.
   const utterance = new SpeechSynthesisUtterance(text.replace(/[<>]/g, " "));
