@@ -2,7 +2,6 @@
 
 import ssl
 from ipaddress import ip_address
-from urllib.request import HTTPSHandler, OpenerDirector, ProxyHandler, build_opener
 
 from showtell_common.ports import reachable
 from showtell_common.settings import Settings
@@ -35,10 +34,6 @@ def public_address(settings: Settings) -> str:
         return own_address(settings)
     host, _, port = settings.console.rpartition(":")
     return f"{_scheme(settings)}://{reachable(host.strip('[]'))}:{port}"
-
-
-def own_opener(settings: Settings) -> OpenerDirector:
-    return build_opener(ProxyHandler({}), HTTPSHandler(context=own_trust(settings)))
 
 
 def own_trust(settings: Settings) -> ssl.SSLContext:

@@ -12,9 +12,6 @@ MISFIT = "The calibration does not fit the frames: calibrate this camera again."
 TOO_FAR = "Bring it closer to the camera."
 TOO_NEAR = "Hold it a little farther from the camera."
 
-BLIND = frozenset({COVERED, DARK, SWAPPED, MISFIT})
-"""With these nothing can be seen. The others are advice."""
-
 DARKEST = 28
 """The grey level that the brightest spot must reach."""
 DIM = 80

@@ -28,7 +28,6 @@ def create_app(
     app.state.service = service
     app.state.watch_folder = watch_folder
     app.state.senders = set()
-    app.state.microphones = set()
     token = api_token(settings)
     if token == read_token(settings):
         raise ShowtellError("The read-only token must differ from the token.")

@@ -6,7 +6,7 @@ from enum import StrEnum
 from http.client import HTTPException
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.request import HTTPSHandler, OpenerDirector, ProxyHandler, build_opener
+from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 
 from typer import Argument, Exit, Option
 
@@ -14,7 +14,7 @@ from showtell.commands.options import Camera, Config, Data, Hub, Json, KeyFile, 
 from showtell.commands.tables import print_table
 from showtell_common.configuration import load_settings
 from showtell_common.errors import ShowtellError
-from showtell_common.web import own_address, own_opener
+from showtell_common.web import own_address, own_trust
 
 
 def status(
@@ -34,7 +34,7 @@ def status(
         report = _fetch(address, _trusting(trust))
     else:
         settings = load_settings({"port": port, "data": data}, config)
-        report = _fetch(own_address(settings), own_opener(settings))
+        report = _fetch(own_address(settings), own_trust(settings))
     if as_json:
         print(json.dumps(report))
     else:
@@ -42,15 +42,15 @@ def status(
     raise Exit(0 if report["ready"] else 1)
 
 
-def _trusting(certificate: Path | None) -> OpenerDirector:
+def _trusting(certificate: Path | None) -> ssl.SSLContext:
     try:
-        context = ssl.create_default_context(cafile=certificate)
+        return ssl.create_default_context(cafile=certificate)
     except OSError:
         raise ShowtellError(f"{certificate} holds no certificate.") from None
-    return build_opener(ProxyHandler({}), HTTPSHandler(context=context))
 
 
-def _fetch(address: str, opener: OpenerDirector) -> Any:
+def _fetch(address: str, trust: ssl.SSLContext) -> Any:
+    opener = build_opener(ProxyHandler({}), HTTPSHandler(context=trust))
     scheme, _, rest = address.rpartition("://")
     if scheme not in ("", "http", "https"):
         raise ShowtellError("The address must begin with http:// or https://.")

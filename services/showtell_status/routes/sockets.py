@@ -91,7 +91,7 @@ async def camera(socket: WebSocket, service: Service, station: Station) -> None:
                 service.send(BrowserFrame(station=station, sender=sender, jpeg=jpeg))
                 await socket.send_text("next")
 
-    await _as_only_sender(socket, station, relay)
+    await as_only_sender(socket, station, "camera", relay)
 
 
 @router.websocket("/stations/{station}/simulator")
@@ -104,22 +104,22 @@ async def simulator(socket: WebSocket, service: Service, station: Station) -> No
             service.send(Simulate(station=station))
             await asyncio.sleep(period_of(Simulate))
 
-    await _as_only_sender(socket, station, lambda: _until_closed(socket, pour))
+    await as_only_sender(socket, station, "camera", lambda: _until_closed(socket, pour))
 
 
-async def _as_only_sender(
-    socket: WebSocket, station: str, serve: Callable[[], Awaitable[None]]
+async def as_only_sender(
+    socket: WebSocket, station: str, device: str, serve: Callable[[], Awaitable[None]]
 ) -> None:
-    senders: set[str] = socket.app.state.senders
+    senders: set[tuple[str, str]] = socket.app.state.senders
     await socket.accept()
-    if station in senders:
-        await socket.close(TAKEN, "Another tab or browser is this station's camera.")
+    if (station, device) in senders:
+        await socket.close(TAKEN, f"Another tab or browser is this station's {device}.")
         return
-    senders.add(station)
+    senders.add((station, device))
     try:
         await serve()
     finally:
-        senders.remove(station)
+        senders.remove((station, device))
 
 
 async def _binary_messages(socket: WebSocket) -> AsyncIterator[bytes]:

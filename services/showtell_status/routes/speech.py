@@ -16,7 +16,7 @@ from showtell_proto.requests import new_id
 from showtell_proto.sound import MAX_SECONDS, RATE, Audio, Mark, Recording, Transcript
 from showtell_proto.talk import Heard, Say
 from showtell_status.routes import Service
-from showtell_status.routes.sockets import TAKEN
+from showtell_status.routes.sockets import as_only_sender
 
 router = APIRouter(tags=["stations"])
 socket_router = APIRouter()
@@ -69,14 +69,9 @@ async def microphone(
     mode: Literal["open", "push"] = "open",
 ) -> None:
     """Takes mono 16-bit PCM, and the words "speaking", "quiet" and "end"."""
-    senders: set[str] = socket.app.state.microphones
-    await socket.accept()
-    if station in senders:
-        await socket.close(TAKEN, "Another tab or browser is this station's microphone.")
-        return
-    senders.add(station)
-    sender, resample, piece, is_speaking = new_id(), Resampler(rate), b"", False
-    try:
+
+    async def relay() -> None:
+        sender, resample, piece, is_speaking = new_id(), Resampler(rate), b"", False
         while (message := await socket.receive())["type"] != "websocket.disconnect":
             pcm, text = message.get("bytes") or b"", message.get("text")
             mark = text if _is_mark(text) else None
@@ -92,8 +87,8 @@ async def microphone(
                 push = mode == "push"
                 service.send(Audio(station=station, sender=sender, push=push, pcm=piece, mark=mark))
                 piece = b""
-    finally:
-        senders.remove(station)
+
+    await as_only_sender(socket, station, "microphone", relay)
 
 
 def _is_mark(text: object) -> TypeGuard[Mark]:

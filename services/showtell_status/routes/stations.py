@@ -42,7 +42,7 @@ class Replied(BaseModel):
 
 @router.get("/stations")
 async def list_stations(request: Request, service: Service) -> list[StationInfo]:
-    senders: set[str] = request.app.state.senders
+    senders = {station for station, device in request.app.state.senders if device == "camera"}
     return [
         StationInfo(name=name, browser=beat.facts.get("camera") == "browser", taken=name in senders)
         for name, beat in sorted(service.board.stations().items())
