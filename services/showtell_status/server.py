@@ -30,6 +30,11 @@ class StatusServer:
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=1,
         )
+        config.load()
+        if config.ssl:
+            # TLS session tickets arrive while a threaded WebSocket client, such as ours, writes
+            # its request, and now and then that hangs it.
+            config.ssl.num_tickets = 0
         self._server = uvicorn.Server(config)
         self._settings = settings
 
