@@ -160,3 +160,10 @@ def test_it_reconnects_by_itself(chromium, system):
     expect(tab.last_reply).to_have_text("I don't know any object yet.")
     expect(tab.page.locator("#health")).to_have_text("Ready")
     chromium.expect_errors("Failed to load resource: net::", "WebSocket connection to")
+
+
+def test_it_starts_although_a_request_for_its_code_was_dropped(chromium, system):
+    chromium.context.route("**/sources.js", lambda route: route.abort(), times=1)
+    tab = chromium.open(system.console)
+    expect(tab.curtain).to_contain_text("The camera was refused")
+    chromium.expect_errors("Failed to load resource: net::")
