@@ -86,11 +86,18 @@ class Edits:
             self.keep_within_bounds(object_id)
         return views
 
-    def undo(self, lesson: Lesson) -> None:
+    def undo(self, lesson: Lesson, corrected_to: int | None = None) -> None:
+        """`corrected_to` is the object that the lesson's showing has turned out to be."""
         self._touch_lesson(lesson.id)
+        _, showing = self.store.subject_of(lesson.id)
+        erased = 0 if self._hand_on_views(lesson, showing) else lesson.views
         self.store.delete_lesson(lesson.id)
-        self.delete_if_empty(lesson.object)
-        details = {"lesson": lesson.id, "views": lesson.views, "categories": lesson.categories}
+        if lesson.object is not None and not self.store.views_of(lesson.object):
+            if corrected_to is not None:
+                # It was recognised by these views alone, and they now have the right name.
+                self.store.move_recognitions(lesson.object, corrected_to)
+            self._erase_object(lesson.object, spared_showing=showing)
+        details = {"lesson": lesson.id, "views": erased, "categories": lesson.categories}
         self.log("undo", lesson.object, lesson.name, **details)
 
     def remove_view(self, view: int) -> None:
@@ -102,19 +109,14 @@ class Edits:
         objects = [self._touch_lesson(copy.lesson) for copy in copies]
         self.store.delete_views(copy.id for copy in copies)
         for object_id in objects:
-            self.delete_if_empty(object_id)
+            if object_id is not None and not self.store.views_of(object_id):
+                self._erase_object(object_id)
         self.removed_picture = pictures[0]
         self.log("remove_view", lesson.object, lesson.name, lesson=lesson.id, views=1)
 
     def forget(self, object_id: int) -> None:
         name, views = self.name_of(object_id), len(self.store.views_of(object_id))
-        labellings = self.store.labellings()
-        showings = {each.showing for each in labellings if each.about == object_id}
-        for each in labellings:
-            if each.showing in showings:
-                self.store.delete_lesson(each.id)
-        self.store.delete_object(object_id)
-        self.touch(object_id)
+        self._erase_object(object_id)
         self.log("forget", object_id, name, views=views)
 
     def rename(self, object_id: int, name: str) -> None:
@@ -165,9 +167,24 @@ class Edits:
         self.touch(object_id or showing)
         return object_id
 
-    def delete_if_empty(self, object_id: int | None) -> None:
-        if object_id is not None and not self.store.views_of(object_id):
-            self.store.delete_object(object_id)
+    def _hand_on_views(self, lesson: Lesson, showing: str) -> bool:
+        """A showing's later labels store no views, since they rely on those of the first."""
+        if lesson.object is None:
+            for later in self.store.lessons_in(showing):
+                if later.id > lesson.id and later.object is None and not later.views:
+                    self.store.move_views(lesson.id, later.id)
+                    return True
+        return False
+
+    def _erase_object(self, object_id: int, spared_showing: str | None = None) -> None:
+        """With the labels given while it was shown, whose pictures no forgetting could reach."""
+        labellings = self.store.labellings()
+        showings = {each.showing for each in labellings if each.about == object_id}
+        for each in labellings:
+            if each.showing in showings and each.showing != spared_showing:
+                self.store.delete_lesson(each.id)
+        self.store.delete_object(object_id)
+        self.touch(object_id)
 
 
 def no_such_object(object_id: int) -> ShowtellError:

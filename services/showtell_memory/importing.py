@@ -129,7 +129,8 @@ def _copy_lessons(source: Store, edits: Edits, keep_ids: bool) -> int:
         store.vectors.add(view, edits.space.name, source.vectors.of_view(row["id"], edits.space))
     for object_id in objects.values():
         edits.keep_within_bounds(object_id)
-        edits.delete_if_empty(object_id)
+        if not store.views_of(object_id):
+            store.delete_object(object_id)  # its labels stay: an import erases no lesson
     return len(views)
 
 

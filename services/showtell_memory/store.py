@@ -76,6 +76,9 @@ class Store:
 
     def move_lessons(self, source: int, target: int) -> None:
         self._run("UPDATE lessons SET object = ? WHERE object = ?", target, source)
+        self.move_recognitions(source, target)
+
+    def move_recognitions(self, source: int, target: int) -> None:
         self._run("UPDATE lessons SET recognised = ? WHERE recognised = ?", target, source)
 
     def delete_object(self, object_id: int) -> None:
@@ -142,6 +145,9 @@ class Store:
             views.append(self._insert("views", lesson=lesson_id, time=time.time(), **pictures))
             self.vectors.add(views[-1], figure.space, figure.vector)
         return views
+
+    def move_views(self, source_lesson: int, target_lesson: int) -> None:
+        self._run("UPDATE views SET lesson = ? WHERE lesson = ?", target_lesson, source_lesson)
 
     def count_views(self) -> int:
         return int(self._value("SELECT count(*) FROM views"))

@@ -29,7 +29,7 @@ def name_showing(
         name = edits.name_of(object_id)
         raise ShowtellError(f"This looks quite different from the “{name}” that I know.", "doubt")
     if earlier:
-        edits.undo(earlier)  # a correction: one showing never has two names
+        edits.undo(earlier, corrected_to=object_id)  # one showing never has two names
     lesson = edits.give_lesson(order.kind, object_id, order.station, showing.id, figures)
     return OpenLesson(lesson, object_id, now, len(figures), learning=not showing.is_over)
 
