@@ -69,6 +69,11 @@ class Attention:
         self.tracker = Tracker(first.scale)
         self.advice: str | None = None
 
+    @property
+    def is_idle(self) -> bool:
+        """Nothing is shown, and nothing has moved for a while."""
+        return self._pacer.is_idle(self._time)
+
     def attend(self, sight: Sight) -> Focus | None:
         """None if there is no need for vision to look."""
         elapsed = min(max(sight.time - self._time, 0), LONGEST_STEP)
@@ -142,6 +147,8 @@ class Attention:
         if around:
             least = SMALLEST_CROP * min(self._field.width, self._field.height)
             crop = around.square_within(max(MARGIN * around.side, least), self._field)
+            if self._bench:
+                crop = crop.cut_to(self._field)
             if not self._jumped_out_of(crop):
                 return Focus(sight, crop, motion, novelty, place=place)
         if not self._pacer.worth_a_look(sight.time, self.tracker.answered_at):

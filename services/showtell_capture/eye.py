@@ -38,6 +38,10 @@ class Eye:
         self.depth: Map | None = None
         """Its depth in metres, at the size of the maps."""
 
+    @property
+    def is_idle(self) -> bool:
+        return self._attention is not None and self._attention.is_idle
+
     def look(self, frame: Frame) -> Roi:
         """Raises ShowtellError for a frame that cannot go with the calibration."""
         sight = self._senses.sight(frame)

@@ -7,6 +7,7 @@ from showtell_capture.regions import Map, Region
 
 AWAKE_SECONDS = 1.0
 PROBE_SECONDS = 2.0
+IDLE_SECONDS = 3.0
 WAKING_SHARE = 0.002
 
 
@@ -32,6 +33,9 @@ class Pacer:
         return answered_at < self._changed_at + AWAKE_SECONDS or self.probe_is_due(
             time, answered_at
         )
+
+    def is_idle(self, time: float) -> bool:
+        return time - self._changed_at > IDLE_SECONDS
 
     @staticmethod
     def probe_is_due(time: float, answered_at: float) -> bool:

@@ -23,6 +23,7 @@ ON_BENCH = 0.2
 """The share of what was measured there that must be in range."""
 WIDEST_HELD = 0.45
 ADVICE_SECONDS = 0.8
+ARRIVED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,13 @@ class Reach:
                 depth = np.where(blind, np.float32(max(self._near, 0.15)), depth)
                 fresh |= blind
         found = _layers(depth, fresh, fresh=True) or _layers(depth, within, fresh=False)
-        return sorted(found, key=lambda blob: blob.distance - motion[blob.mask].mean() / 255)
+        arrived = self.furniture.hidden_by(depth)
+
+        def rank(blob: Blob) -> tuple[bool, float]:
+            has_always_stood_there = arrived[blob.mask].mean() < ARRIVED_SHARE
+            return has_always_stood_there, blob.distance - motion[blob.mask].mean() / 255
+
+        return sorted(found, key=rank)
 
     def on_bench(self, depth: Map, place: Region, novelty: Map | None) -> Blob | None:
         """What is new at that place, or None if it is out of range."""

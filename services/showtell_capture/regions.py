@@ -66,6 +66,12 @@ class Region:
         y = min(max(self.y, field.y - slack_y), field.y + slack_y)
         return Region(x, y, side, side)
 
+    def cut_to(self, field: "Region") -> "Region":
+        """For a square that `square_within` has left too wide or too high for the field."""
+        x = field.x if self.width > field.width else self.x
+        y = field.y if self.height > field.height else self.y
+        return Region(x, y, min(self.width, field.width), min(self.height, field.height))
+
     def mask(self, shape: tuple[int, ...]) -> Map:
         inside = np.zeros(shape[:2], bool)
         inside[self.slices] = True

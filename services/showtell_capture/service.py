@@ -1,7 +1,8 @@
 """The capture service: takes `track` and what the console sends; sends `roi` and `preview`."""
 
 import math
-from pathlib import Path
+import os
+import time
 
 from showtell_capture.calibration import Calibration
 from showtell_capture.cameras import check_source
@@ -19,10 +20,12 @@ from showtell_proto.media import BrowserFrame, Inspect, Preview, Simulate, Watch
 from showtell_proto.requests import new_id
 from showtell_proto.sight import Figure, Roi, Track, View
 
+IDLE_RATE = 4
+"""Frames a second while nothing happens."""
+POLL_SECONDS = 0.015
+
 
 class CaptureService(Node):
-    pace = 0.015
-
     def __init__(self, settings: Settings, station: StationSettings) -> None:
         check_source(station)
         self._calibration = Calibration.load(station.calibration) if station.calibration else None
@@ -37,8 +40,9 @@ class CaptureService(Node):
         self._figure: Figure | None = None
         self._look_at = self._watched_at = self._inspected_at = -math.inf
         # A recording would be over before anyone could see it.
-        source = Path(station.camera).expanduser()
-        self._awaited = {"vision", "memory"} if source.is_file() or source.is_dir() else set()
+        source = os.path.expanduser(station.camera)  # noqa: PTH111
+        is_recording = os.path.isfile(source) or os.path.isdir(source)  # noqa: PTH112, PTH113
+        self._awaited = {"vision", "memory"} if is_recording else set()
         if station.camera == "browser":
             self._feed, self._awaited = BrowserFeed(self._calibration), set()
             self._calibration = None  # the feed's to give, since the simulator has its own
@@ -70,8 +74,12 @@ class CaptureService(Node):
                 self._look_at = max(self._look_at + period, now + period / 2)
                 self._look(feed, frame, now)
                 self._frame_fault = None
+                if self._eye and self._eye.is_idle:
+                    self._look_at = max(self._look_at, now + 1 / IDLE_RATE)
         except ShowtellError as error:
             self._frame_fault = str(error)
+        wait = self._look_at - time.monotonic()
+        self.pace = min(wait + 0.001, Node.pace) if wait > 0 else POLL_SECONDS
         self._report(feed)
 
     def close(self) -> None:

@@ -39,6 +39,8 @@ class Tracker:
         self._last_place: Region | None = None
         self._found_at = -math.inf
         self._searched_at = -math.inf
+        self._stride = 1
+        """Of this many ROIs in a row, one has reached a worker."""
         self.answered_at = -math.inf
         """The time of the newest frame that vision has judged."""
         self.misses = 0
@@ -64,8 +66,9 @@ class Tracker:
         return time - self.answered_at < INFORMED_SECONDS
 
     def search_is_due(self, time: float) -> bool:
-        """Stays so until a search is answered, since most ROIs never reach a worker."""
-        return time - self._searched_at >= RESEARCH_SECONDS
+        """For as many ROIs as it takes for one to reach a worker, and again if none did."""
+        under_way = sum(question.search for question in self._questions.values())
+        return time - self._searched_at >= RESEARCH_SECONDS and under_way < self._stride
 
     def ask(self, seq: int, time: float, grey: Map, *, search: bool) -> None:
         self._questions[seq] = Question(time, grey, search, self._drift)
@@ -76,6 +79,7 @@ class Tracker:
         question = self._questions.get(track.glance.seq)
         if question is None:
             return
+        self._stride = sum(seq <= track.glance.seq for seq in self._questions)
         self._questions = {s: q for s, q in self._questions.items() if s > track.glance.seq}
         self.answered_at = question.time
         if question.search:

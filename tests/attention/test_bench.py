@@ -5,7 +5,7 @@ import pytest
 
 from showtell_capture import hints, sim
 from showtell_capture.sim import BENCH_ZONE, Act, Scene
-from tests.attention.scenes import Station, area, room_with, shows
+from tests.attention.scenes import Station, area, holds, room_with, shows
 
 ZONE = (0.25, 0.25, 0.5, 0.5)
 THING = (100, 90, 40, 40)
@@ -50,6 +50,12 @@ def test_what_happens_outside_the_zone_is_not_looked_at():
     station.watch(2, room_with())
     rois = [station.see(room_with((10 * frame, 5, 40, 40))) for frame in range(25)]
     assert all(roi.image is None for roi in rois)
+
+
+def test_no_roi_reaches_past_a_narrow_zone():
+    wide = (100, 100, 90, 40)
+    rois = Station(zone=(0.1, 0.4, 0.8, 0.2)).watch(1, room_with(wide), wide)
+    assert all(shows(roi, wide) and holds((32, 96, 256, 48), roi.box) for roi in rois)
 
 
 def test_an_object_that_lies_there_at_the_start_is_seen_for_as_long_as_it_lies():

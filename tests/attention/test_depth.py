@@ -10,6 +10,7 @@ from tests.attention.scenes import (
     HEIGHT,
     WIDTH,
     Station,
+    answer,
     area,
     centre,
     room_with,
@@ -102,6 +103,16 @@ def test_an_empty_hand_that_is_nearer_does_not_keep_the_gaze():
     thing = (250, 30, 50, 50)
     rois = Station().watch(1, room_with(thing, hand), thing, depth_of((thing, 0.8), (hand, 0.6)))
     assert not shows(rois[0], thing) and rois[-1].track.box == thing
+
+
+def test_what_is_brought_in_wins_over_a_nearer_mug_that_has_always_stood_there():
+    mug, station = (10, 150, 50, 50), Station()
+    station.watch(5, room_with(mug), mug, depth_of((mug, 0.45)))
+    for _ in range(40):
+        roi = station.look(room_with(mug, THING), held_at(0.6, (mug, 0.45)))
+        is_on_mug = shows(roi, mug) and under(roi, roi.near, mug).any()
+        station.eye.follow(answer(roi, mug if is_on_mug else THING))
+    assert roi.track.box == THING
 
 
 def test_an_object_held_still_does_not_become_furniture():

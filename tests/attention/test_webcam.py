@@ -58,14 +58,39 @@ def test_a_lost_object_is_searched_for_at_once():
     assert station.see(room_with()).search
 
 
-def test_a_lock_on_a_lamp_is_broken_by_a_search_that_lasts_until_it_is_answered():
+def test_a_lock_on_a_lamp_is_broken_by_a_search_that_is_repeated_until_it_is_answered():
     station = Station()
     searches = sum(roi.search for roi in station.watch(5.9, room_with(ASIDE), ASIDE))
     assert searches == 3
     unanswered = [station.look(room_with(ASIDE, THING)) for _ in range(6)]
-    assert all(roi.search and roi.track is None for roi in unanswered[2:])
-    station.eye.follow(answer(unanswered[-1], THING))
+    assert sum(roi.search for roi in unanswered) == 1
+    station.eye.follow(answer(unanswered[-1], ASIDE))
+    again = station.see(room_with(ASIDE, THING), THING)
+    assert again.search and again.track is None
     assert station.look(room_with(ASIDE, THING)).track.box == THING
+
+
+@pytest.mark.parametrize("stride", [1, 2, 3, 5])
+def test_a_worker_that_is_slower_than_the_camera_gets_each_search_once(stride):
+    station, taken = Station(), []
+    for frame in range(130):
+        roi = station.look(room_with(THING))
+        if frame % stride == 0:
+            if taken:
+                station.eye.follow(answer(taken[-1], THING))
+            taken.append(roi)
+    searches = [roi.glance.seq for roi in taken if roi.search and roi.glance.seq > 10]
+    assert len(searches) >= 4 and all(20 <= gap <= 26 for gap in np.diff(searches))
+
+
+def test_it_is_idle_in_a_still_room_and_not_while_an_object_is_held_still():
+    station = Station()
+    station.watch(4, room_with())
+    assert station.eye.is_idle
+    station.see(room_with(THING), THING)
+    assert not station.eye.is_idle
+    station.watch(6, room_with(THING), THING)
+    assert not station.eye.is_idle
 
 
 def test_an_empty_room_is_seldom_sent_and_the_first_frame_of_a_showing_is():
