@@ -98,11 +98,14 @@ class System:
             child.keep_alive(time.monotonic())
 
     def stop(self) -> None:
-        for child in self.children:
-            child.process.terminate()
-        deadline = time.monotonic() + 3
-        for child in self.children:
-            child.finish(max(0, deadline - time.monotonic()))
+        # The hub goes last: libzmq aborts if both ends close in the middle of a message.
+        hub = [child for child in self.children if child.name is ServiceName.HUB]
+        for group in ([child for child in self.children if child not in hub], hub):
+            for child in group:
+                child.process.terminate()
+            deadline = time.monotonic() + 3
+            for child in group:
+                child.finish(max(0, deadline - time.monotonic()))
         self.client.close()
 
     def _wait_until_all_run(self) -> None:
