@@ -69,7 +69,8 @@ def _session(name: str, settings: Settings) -> onnxruntime.InferenceSession:
     provider, available = settings.vision.provider, onnxruntime.get_available_providers()
     if provider not in available:
         raise ShowtellError(
-            f"ONNX Runtime has no provider {provider} here, only {', '.join(available)}."
+            f"ONNX Runtime has no provider {provider} here, only {', '.join(available)}.",
+            "unavailable",
         )
     prepare(settings.models)
     options = onnxruntime.SessionOptions()

@@ -42,12 +42,13 @@ class VisionService(Node):
             space = SPACES[features_of(wanted)] if wanted else self._live
             try:
                 self._vision.use(space)
+                with self.working():
+                    self._work(message, space)
             except ShowtellError as error:
+                if error.reason != "unavailable":
+                    raise
                 self.problem, self.detail = "The features cannot be loaded.", str(error)
                 self._works_from = time.monotonic() + RETRY_SECONDS
-                return
-            with self.working():
-                self._work(message, space)
 
     def tick(self, now: float) -> None:
         if now < self._works_from:
