@@ -64,7 +64,8 @@ class CategoryMemory:
         for showing, given in self._in_showing.items():
             if not given[0].named:
                 taught[showing] = _Taught(self._combined({}, given), given[0].about or showing)
-        self._choose(taught, changed)
+        began = self._store.first_lessons()
+        self._choose(dict(sorted(taught.items(), key=lambda item: began[item[0]])), changed)
 
     def of_object(self, object_id: int) -> Labels:
         return self._of_object[object_id]
@@ -91,12 +92,11 @@ class CategoryMemory:
 
     def _combined(self, in_name: Labels, given: Sequence[Labelling]) -> Labels:
         """In each facet the last word counts."""
-        labels: Labels = {}
-        for each in (each for each in given if each.before_name):
+        labels = in_name
+        for each in given:
             labels = self.facets.relabelled(labels, each.categories, each.also)
-        labels = {**labels, **in_name}
-        for each in (each for each in given if not each.before_name):
-            labels = self.facets.relabelled(labels, each.categories, each.also)
+            if each.before_name:
+                labels = {**labels, **in_name}
         return labels
 
     def _choose(self, taught: dict[Subject, _Taught], changed: Collection[Subject]) -> None:

@@ -98,6 +98,10 @@ class Store:
         newest = self._lessons("WHERE station = ? ORDER BY lessons.id DESC LIMIT 1", station)
         return next(iter(newest), None)
 
+    def first_lessons(self) -> dict[int | str, int]:
+        """Of each object, and among the labels of each showing."""
+        return dict(self._run("SELECT coalesce(object, showing), min(id) FROM lessons GROUP BY 1"))
+
     def subject_of(self, lesson_id: int) -> tuple[int | None, str]:
         """The lesson's object and showing."""
         ((object_id, showing),) = self._run(

@@ -2,7 +2,9 @@
 
 import pytest
 
+from showtell_memory.categories import FIRST_EXAMPLES, LATEST_EXAMPLES
 from showtell_proto.commands import DescribeObject, Forget, Label, ListLessons, RemoveView, Undo
+from tests.memory.made_up import figure_of
 
 
 def label(desk, thing, category, sides=range(20, 30)):
@@ -63,3 +65,22 @@ def test_an_undone_label_hands_its_views_to_the_next(desk):
     assert desk.recognize("racer").categories == ["car"]
     desk.do(Undo(lesson=car.lesson))
     assert b"picture of racer" not in desk.on_disk()
+
+
+def test_a_confirmation_brings_back_no_older_label(desk):
+    desk.show("thing")
+    desk.name("thing")
+    add_label(desk, "green")
+    label(desk, "thing", "blue")
+    desk.name("thing")
+    assert desk.objects()["thing"].categories == ["blue"]
+
+
+def test_a_newly_named_object_teaches_its_category_after_many_labels(desk):
+    for number in range(FIRST_EXAMPLES):
+        desk.teach(f"red thing {number}")
+    for number in range(LATEST_EXAMPLES):
+        label(desk, f"nameless {number}", "red", range(4))
+    desk.teach("red kettle")
+    categories, kettle = desk.memory.knowledge.categories, figure_of("red kettle")
+    assert categories.detect(desk.memory.knowledge.probe(kettle).seen) == {"colour": {"red"}}
