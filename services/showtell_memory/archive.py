@@ -83,7 +83,7 @@ class Archive:
                 0 <= each.time < MAX_TIME
                 and all(0 <= (n or 0) < MAX_ID for n in (each.object, each.lesson, each.views))
                 and len(text := each.model_dump_json()) < 10_000
-                and "\\u00" not in text  # a control character, which a terminal would obey
+                and not _has_control_character(text)
                 for each in manifest.log
             ),
         }
@@ -125,6 +125,11 @@ def open_archive(path: Path) -> Iterator[Archive]:
             raise ShowtellError(f"{path} is not a zip file, or is damaged.") from error
         with packed:
             yield Archive(path, packed)
+
+
+def _has_control_character(json_text: str) -> bool:
+    """A terminal would obey it. An escaped backslash begins no escape of its own."""
+    return r"\u00" in json_text.replace(r"\\", "")
 
 
 def _is_small(content: bytes, kind: str) -> bool:

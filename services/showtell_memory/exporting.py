@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from showtell_common.errors import ShowtellError
@@ -14,11 +14,22 @@ from showtell_common.spaces import features_of
 from showtell_memory.database import Database
 from showtell_memory.manifest import MANIFEST, LessonEntry, Manifest, ObjectEntry, ViewEntry
 from showtell_memory.schema import DATABASE, open_for_reading
-from showtell_memory.store import MAX_LOG, Store
+from showtell_memory.store import Store
+from showtell_proto.knowledge import Change
 
 ATTEMPTS = 5
 _UNSAFE = re.compile(r'[<>:"/\\|?*]|^[._]|[. ]$')
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+class _Rows(NamedTuple):
+    space: str
+    categories: Sequence[tuple[str, str]]
+    names: dict[int, str]
+    lessons: list[dict[str, Any]]
+    views: list[dict[str, Any]]
+    last_view: int
+    log: list[dict[str, Any]]
 
 
 def export(data: Path, target: Path) -> Manifest:
@@ -29,8 +40,7 @@ def export(data: Path, target: Path) -> Manifest:
         with closing(Database(open_for_reading(data / DATABASE))) as database:
             store = Store(database)
             for _ in range(ATTEMPTS):
-                with database.snapshot():
-                    manifest = _manifest(store)
+                manifest = _manifest(_read(store))
                 with draft.open("wb") as file:
                     is_whole = _write(file, manifest, store)
                     file.flush()
@@ -57,11 +67,26 @@ def _write(file: IO[bytes], manifest: Manifest, store: Store) -> bool:
     return True
 
 
-def _manifest(store: Store) -> Manifest:
-    objects = [ObjectEntry(id=each, name=name) for each, name in store.names().items()]
+def _read(store: Store) -> _Rows:
+    """Memory cannot write meanwhile, so nothing is parsed or checked here."""
+    database = store.database
+    with database.snapshot():
+        return _Rows(
+            space=store.vectors.spaces()[0],
+            categories=store.categories(),
+            names=store.names(),
+            lessons=database.table("lessons", *LessonEntry.model_fields),
+            views=database.table("views", "id", "lesson", "time"),
+            last_view=store.last_id("views"),
+            log=database.table("log", "change"),
+        )
+
+
+def _manifest(rows: _Rows) -> Manifest:
+    objects = [ObjectEntry(id=each, name=name) for each, name in rows.names.items()]
     lessons = [
         LessonEntry(**row | {"categories": json.loads(row["categories"] or "null")})
-        for row in store.database.table("lessons", *LessonEntry.model_fields)
+        for row in rows.lessons
     ]
     names = _folders(objects)
     folders = {
@@ -74,16 +99,17 @@ def _manifest(store: Store) -> Manifest:
             picture=f"{folders[row['lesson']]}/lesson {row['lesson']}/{row['id']}.jpg",
             mask=f"masks/{row['id']}.png",
         )
-        for row in store.database.table("views", "id", "lesson", "time")
+        for row in rows.views
     ]
     return Manifest(
         showtell=1,
-        features=features_of(store.vectors.spaces()[0]),
-        categories=list(store.categories()),
+        features=features_of(rows.space),
+        categories=list(rows.categories),
         objects=objects,
         lessons=lessons,
         views=views,
-        log=store.log(MAX_LOG)[::-1],
+        last_view=rows.last_view,
+        log=[Change.model_validate_json(row["change"]) for row in rows.log],
     )
 
 

@@ -5,8 +5,9 @@ the only writer of the real one, then copies from that.
 """
 
 import json
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,12 +26,14 @@ if TYPE_CHECKING:
 
 Embed = Callable[[Sequence[Pictures]], Sequence[Vector | None]]
 _LESSON = "id", "object", "time", "station", "showing", "categories", "also", "recognised"
+_INTERRUPTED = "The import was interrupted, and changed nothing."
 
 
 def sweep(data: Path) -> None:
     """An import that was killed has left pictures behind, which no forgetting would reach."""
     for leftover in data.glob("import-*.sqlite*"):
-        leftover.unlink(missing_ok=True)
+        with suppress(PermissionError):  # Windows keeps the file of an import under way
+            leftover.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -48,6 +51,7 @@ def staged(
         with closing(database), database.transaction():
             store = Store(database)
             store.vectors.begin_with(space)
+            store.use_up_ids("views", manifest.last_view)
             for facet, category in manifest.categories:
                 store.add_category(facet, category)
             for each in manifest.objects:
@@ -66,6 +70,11 @@ def staged(
                     database.insert("views", **dict(view) | dict(both))
                     store.vectors.add(view.id, space, vector)
         yield staging
+    except ShowtellError as error:
+        # SQLite reports a file that was swept away under it as a fault of the disk.
+        if isinstance(error.__cause__, sqlite3.Error) and not _path(data, staging).exists():
+            raise ShowtellError(_INTERRUPTED, "conflict") from error
+        raise
     finally:
         _path(data, staging).unlink(missing_ok=True)
 
@@ -76,7 +85,7 @@ def adopt(data: Path, staging: str, edits: Edits) -> None:
     Any other gains the showings that it does not have, and objects of one name are merged.
     """
     if not _path(data, staging).exists():
-        raise ShowtellError("The import was interrupted, and changed nothing.", "conflict")
+        raise ShowtellError(_INTERRUPTED, "conflict")
     with closing(Database(open_for_reading(_path(data, staging)))) as database:
         source, store = Store(database), edits.store
         if source.vectors.spaces()[0] != edits.space.name:
@@ -84,7 +93,7 @@ def adopt(data: Path, staging: str, edits: Edits) -> None:
         for facet, category in source.categories():
             edits.keep_category(facet, category)
         is_restore = store.is_unused()
-        views = _copy_lessons(source, edits, keep_ids=is_restore)
+        views = _copy_lessons(source, edits, is_restore)
         if not is_restore:
             edits.log("import", views=views)
             return
@@ -93,13 +102,14 @@ def adopt(data: Path, staging: str, edits: Edits) -> None:
             store.add_to_log(change)
         store.use_up_ids("objects", max((each.object or 0 for each in log), default=0))
         store.use_up_ids("lessons", max((each.lesson or 0 for each in log), default=0))
+        store.use_up_ids("views", source.last_id("views"))
 
 
-def _copy_lessons(source: Store, edits: Edits, keep_ids: bool) -> int:
+def _copy_lessons(source: Store, edits: Edits, is_restore: bool) -> int:
     store, names = edits.store, source.names()
 
     def copy(table: str, row: dict[str, object]) -> int:
-        return store.database.insert(table, **row | {"id": row["id"] if keep_ids else None})
+        return store.database.insert(table, **row | {"id": row["id"] if is_restore else None})
 
     def own_id(theirs: int) -> int:
         name = names[theirs]
@@ -117,6 +127,8 @@ def _copy_lessons(source: Store, edits: Edits, keep_ids: bool) -> int:
     for row in rows:
         recognised = row["recognised"] and store.object_named(names[row["recognised"]])
         own = {"object": objects.get(row["object"]), "recognised": recognised}
+        if not is_restore:
+            own["station"] = None  # or "undo" at a station of that name would erase it
         lessons[row["id"]] = copy("lessons", row | own)
         edits.touch(own["object"] or row["showing"])
     views = source.database.table("views", "id", "lesson", "time")

@@ -54,5 +54,7 @@ class Manifest(Message):
     objects: list[ObjectEntry]
     lessons: list[LessonEntry]
     views: list[ViewEntry]
+    last_view: int = Field(0, ge=0, lt=MAX_ID)
+    """The highest id that a view has had. Those of erased objects and lessons are in the log."""
     log: list[Change] = Field(max_length=MAX_LOG)
     """Oldest first."""

@@ -104,6 +104,8 @@ class Memory:
                 self._store.record(command.id, outcome)
         except ShowtellError as error:
             return Outcome(refusal=Refusal(reason=error.reason, sentence=str(error)))
+        if isinstance(command.order, commands.Forget):
+            sweep(self._data)
         if opened and opened[1]:
             opened[0].lesson = opened[1]
         follow_edits(self._showings(), edits, self._store)

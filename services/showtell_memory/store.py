@@ -48,11 +48,15 @@ class Store:
 
     def is_unused(self) -> bool:
         """It has never had a lesson."""
-        return not self._value("SELECT seq FROM sqlite_sequence WHERE name = 'lessons'")
+        return not self.last_id("lessons")
+
+    def last_id(self, table: str) -> int:
+        """The highest that was ever given, or 0."""
+        return self._value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
 
     def use_up_ids(self, table: str, last: int) -> None:
         """New rows get ids above `last`."""
-        used = self._value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
+        used = self.last_id(table)
         self._run("DELETE FROM sqlite_sequence WHERE name = ?", table)
         self._insert("sqlite_sequence", name=table, seq=max(used, last))
 

@@ -1,0 +1,108 @@
+"""Export and import beside a memory that is in use, with made-up views."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from showtell_common.errors import ShowtellError
+from showtell_common.spaces import DEEP
+from showtell_memory import exporting
+from showtell_memory.archive import open_archive
+from showtell_memory.importing import staged
+from showtell_memory.manifest import ViewEntry
+from showtell_memory.schema import DATABASE
+from showtell_proto.commands import DescribeObject, Forget, Import, UndoLast
+from showtell_proto.work import Pictures
+from tests.memory.made_up import figure_of
+
+
+@pytest.fixture
+def backup(tmp_path):
+    return tmp_path / "backup.zip"
+
+
+def take_over(desk, manifest, progress=iter):
+    """Every picture is a cup's."""
+    cup = figure_of("cup")
+    pictures = Pictures(picture=cup.picture, mask=cup.mask)
+    archive = SimpleNamespace(manifest=manifest, pictures=lambda view: pictures)
+
+    def embed(batch):
+        return [cup.vector] * len(batch)
+
+    with staged(desk.data, archive, DEEP.name, embed, progress) as staging:
+        return desk.do(Import(staging=staging))
+
+
+def view_ids(desk, taught):
+    return [view.id for view in desk.do(DescribeObject(object=taught.object)).details.stored]
+
+
+def test_a_backslash_in_a_name_spoils_no_backup(desk, backup):
+    desk.teach(r"caf\u00e9")
+    exporting.export(desk.data, backup)
+    with open_archive(backup) as archive:
+        assert archive.manifest.log[0].name == r"caf\u00e9"
+
+
+def test_a_merged_import_is_no_stations_last_lesson(new_desk, backup):
+    source, desk = new_desk(), new_desk()
+    for each, name in ((source, "cup"), (desk, "pen")):
+        each.show(name)
+        each.name(name)
+    take_over(desk, exporting.export(source.data, backup))
+    desk.do(UndoLast(station="main"))
+    assert list(desk.objects()) == ["cup"]
+
+
+def test_a_restore_does_not_reuse_the_ids_of_erased_views(new_desk, backup):
+    source, restored = new_desk(), new_desk()
+    source.teach("cup")
+    gone = source.teach("gone")
+    erased = view_ids(source, gone)
+    source.do(Forget(object=gone.object))
+    take_over(restored, exporting.export(source.data, backup))
+    assert min(view_ids(restored, restored.teach("pen"))) > max(erased)
+
+
+def test_memory_can_write_while_the_manifest_is_built(desk, backup, monkeypatch):
+    def entry_beside_a_writer(**fields):
+        with closing(sqlite3.connect(desk.data / DATABASE, timeout=0)) as writer:
+            writer.execute("BEGIN EXCLUSIVE")
+        return ViewEntry(**fields)
+
+    desk.teach("cup")
+    monkeypatch.setattr(exporting, "ViewEntry", entry_beside_a_writer)
+    assert len(exporting.export(desk.data, backup).views) == 5
+
+
+def test_forgetting_sweeps_away_what_a_killed_import_left(desk):
+    cup = desk.teach("cup")
+    (desk.data / "import-killed.sqlite").write_bytes(figure_of("cup").picture)
+    desk.do(Forget(object=cup.object))
+    assert b"picture of cup" not in desk.on_disk()
+
+
+def test_forgetting_interrupts_an_import_under_way(desk, backup):
+    cup = desk.teach("cup")
+
+    def forget_meanwhile(batches):
+        desk.do(Forget(object=cup.object))
+        return batches
+
+    with pytest.raises(ShowtellError, match="was interrupted"):
+        take_over(desk, exporting.export(desk.data, backup), forget_meanwhile)
+    assert b"picture of cup" not in desk.on_disk()
+
+
+def test_an_import_file_that_windows_holds_open_does_not_stop_forgetting(desk, monkeypatch):
+    def refuse(path, missing_ok):
+        raise PermissionError(path)
+
+    cup = desk.teach("cup")
+    (desk.data / "import-open.sqlite").touch()
+    monkeypatch.setattr(Path, "unlink", refuse)
+    assert desk.do(Forget(object=cup.object)).changes[0].action == "forget"
