@@ -112,9 +112,6 @@ class CategoryLearner:
         if example := self._examples.pop(key, None):
             self._back_to_short_term(example.labels)
 
-    def weights(self) -> dict[str, Vector]:
-        return {k: w for facet in self._facets.values() for k, w in facet.weights.items()}
-
     def detect(self, view: Parts) -> Labels:
         """A category is present if the nearest prototype has it, and is near enough."""
         for facet in self._facets.values():

@@ -18,7 +18,7 @@ Steps = Generator[None, None, Result]
 ROUNDS = 6
 BORDER = 0.15
 """A view counts as near the border if its relative margin is within about this of zero."""
-PUSH = 0.5
+PUSH = 0.25
 """Rivals' views can push a prototype with at most this share of the pull of its own."""
 PRODUCTS_PER_STEP = 10**8
 
@@ -95,6 +95,6 @@ def _moved(won: FloatMap, squares: Vector, other: Vector, mine: int) -> FloatMap
     urgency = 1 - np.tanh(margin / (2 * BORDER)) ** 2
     pull, push = won[:, :mine] * (1 + urgency[:mine]), won[:, mine:] * urgency[mine:]
     pulled = pull.sum(axis=1, keepdims=True)
-    push *= PUSH * pulled / (pulled + push.sum(axis=1, keepdims=True)) / 2
+    push *= PUSH * pulled / (pulled + push.sum(axis=1, keepdims=True))
     forces = np.concatenate([pull, -push], axis=1)
     return np.asarray(forces / forces.sum(axis=1, keepdims=True), np.float32)

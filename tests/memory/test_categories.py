@@ -97,10 +97,16 @@ def test_which_features_matter_is_learned_from_the_labels():
         parts = [direction(a), direction(f"noise {number}"), direction(b)]
         labels = {"shape": frozenset(a), "colour": frozenset(b)}
         learner.add(str(number), [[part.astype(np.float32) for part in parts]], labels)
+
+    def detected(*parts):
+        found = learner.detect([direction(part).astype(np.float32) for part in parts])
+        return set().union(*found.values())
+
+    assert detected("x", "new noise", "new colour") == set()
     learner.consolidate()
-    weights = learner.weights()
-    assert [weights[each].argmax() for each in "xyzuvw"] == [0, 0, 0, 2, 2, 2]
-    assert max(each[1] for each in weights.values()) < 1 / 3
+    for shape, colour in zip("xyz", "uvw", strict=True):
+        assert detected(shape, "new noise", "new colour") == {shape}
+        assert detected("new shape", "new noise", colour) == {colour}
 
 
 def test_a_facet_that_was_not_mentioned_is_unknown_not_absent(schooled):
