@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from showtell_common.spaces import FeatureSpace
-from showtell_memory.distances import distinct, energies, spread_over
+from showtell_memory.distances import distinct_by_products, energies, spread_over
 from showtell_memory.lvq import Steps, condense, products
 from showtell_memory.sparse import is_sparse
 from showtell_memory.vectors import Summary, VectorStore
@@ -48,7 +48,7 @@ def consolidated(
     views, rows = vectors.of_object(object_id, space)
     yield
     count = max(FEWEST_PROTOTYPES, len(views) // VIEWS_PER_PROTOTYPE)
-    kept = distinct(rows, space.object)
+    kept = distinct_by_products(rows, (yield from products(rows, rows)), space.object)
     views, rows = [views[row] for row in kept], rows[kept]
     if len(views) <= count:
         return views, rows, np.zeros(len(rows), np.float32)

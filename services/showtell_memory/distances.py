@@ -22,7 +22,13 @@ def distances(first: FloatMap, second: FloatMap) -> FloatMap:
 
 def distinct(vectors: FloatMap, threshold: float) -> list[int]:
     """The rows, in order, that are farther than `threshold` from all rows kept before them."""
-    near = distances(vectors, vectors) <= threshold
+    return distinct_by_products(vectors, vectors @ vectors.T, threshold)
+
+
+def distinct_by_products(vectors: FloatMap, gram: FloatMap, threshold: float) -> list[int]:
+    """The same from `vectors @ vectors.T`, which is nearly all of the work."""
+    energy = energies(vectors)
+    near = np.sqrt(np.maximum(energy[:, None] + energy - 2 * gram, 0)) <= threshold
     covered = np.zeros(len(vectors), bool)
     kept = []
     for row in range(len(vectors)):

@@ -1,14 +1,20 @@
 """Whatever happened before, the same stored views give the same answers."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 from showtell_common.spaces import DEEP, HIERARCHY
-from showtell_memory import objects
+from showtell_memory import lvq, objects
+from showtell_memory.consolidation import consolidated
+from showtell_memory.database import Database
 from showtell_memory.lvq import condense, finish
 from showtell_memory.prototypes import Prototypes
+from showtell_memory.schema import DATABASE, open_for_reading
 from showtell_memory.shortlist import FULL_SEARCH, SHORTLIST
 from showtell_memory.sparse import pack, unpack
+from showtell_memory.vectors import VectorStore
 from showtell_proto.commands import DescribeObject, Footage, Forget, RemoveView, Rename, Undo
 from tests.memory.made_up import figure_of, footage_of
 
@@ -156,3 +162,12 @@ def test_prototypes_of_sparse_views_stay_small_on_disk(new_desk):
     assert desk.verdict(footage).name == "cup"
     assert len(desk.on_disk()) < 40 * 4 * HIERARCHY.size / 3
     assert DEEP.name.encode() not in desk.on_disk()
+
+
+def test_the_search_for_distinct_views_pauses(desk, monkeypatch):
+    """All its views are alike, so there is no other work to pause in."""
+    for _ in range(40):
+        cup = desk.teach("cup", footage_of("cup", [0]))
+    monkeypatch.setattr(lvq, "PRODUCTS_PER_STEP", 1)
+    with closing(Database(open_for_reading(desk.data / DATABASE))) as database:
+        assert len(list(consolidated(VectorStore(database), DEEP, cup.object, rivals=[]))) >= 5
