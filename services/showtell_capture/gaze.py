@@ -93,7 +93,9 @@ class Gaze:
         step = 1 - math.exp(-elapsed / PURSUIT_SECONDS)
         (x, y), (to_x, to_y) = self._point, self._target
         self._point = (x + step * (to_x - x), y + step * (to_y - y))
-        if self._head is None:
+        # A turn that is asked for counts as one, and would have the room forgotten in vain.
+        if self._head is None or self._head.problem:
+            self._pursuing = False
             return
         right, down = to_x - self._field.x, to_y - self._field.y
         off_centre = max(abs(right) / self._field.width, abs(down) / self._field.height)

@@ -23,6 +23,10 @@ class Head(Protocol):
     def field_of_view(self) -> float:
         """Radians across the frame's width."""
 
+    @property
+    def problem(self) -> str | None:
+        """Why it does not turn, in one sentence."""
+
     def pose(self) -> Pose:
         """Where the head points now."""
 

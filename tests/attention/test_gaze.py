@@ -5,7 +5,9 @@ import pytest
 
 from showtell_capture import sim
 from showtell_capture.eye import Eye
+from showtell_capture.gaze import Gaze
 from showtell_capture.head import Pose
+from showtell_capture.regions import Region
 from showtell_capture.sim import Act, Scene, SimHead
 from showtell_common.settings import StationSettings
 from tests.attention.scenes import RATE, Station, area, centre, shows, texture
@@ -32,7 +34,7 @@ class LateReport:
     def __init__(self, head, frames):
         self._head, self._poses = head, [head.pose()] * frames
         self.limits, self.field_of_view = head.limits, head.field_of_view
-        self.turn_to = head.turn_to
+        self.turn_to, self.problem = head.turn_to, head.problem
 
     def pose(self):
         self._poses.append(self._head.pose())
@@ -105,3 +107,14 @@ def test_in_an_empty_room_the_head_comes_to_rest():
     played = station.play(Scene(stereo=False), [Act("nothing", seconds=14)], head)
     assert len(head.goals) == turns
     assert sum(roi.image is not None for roi, _ in played) <= 4
+
+
+def test_a_head_that_does_not_answer_is_at_rest_and_is_steered_once_it_does():
+    head = LoggedHead(lambda: 0.0, Pose())
+    head.problem = "It does not answer."
+    gaze, held = Gaze(Region.of((0, 0, 160, 120)), head), Region.of((120, 40, 24, 24))
+    gaze.hold(held, 0.0, 0.1)
+    assert gaze.turn(0.1) is None and not head.goals
+    head.problem = None
+    gaze.hold(held, 0.1, 0.1)
+    assert head.goals

@@ -12,7 +12,6 @@ from showtell_capture.cameras.camera import PATIENCE, Camera
 from showtell_capture.cameras.sources import open_camera, open_head, own_calibration
 from showtell_capture.frame import Frame
 from showtell_capture.head import Head
-from showtell_capture.onvif import OnvifHead
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import StationSettings
 
@@ -56,7 +55,7 @@ class Feed:
     @property
     def head_problem(self) -> str | None:
         """Why the head does not turn. The camera may see all the same."""
-        return self.head.problem if isinstance(self.head, OnvifHead) else None
+        return self.head.problem if self.head else None
 
     def take(self, timeout: float) -> Frame | None:
         """The newest frame that was not taken yet, or None if none comes in time."""

@@ -27,6 +27,7 @@ def calibration() -> Calibration:
 class SimHead:
     limits = Pose(-REACH.pan, -REACH.tilt), REACH
     field_of_view = 2 * math.atan(WIDTH / 2 / FOCAL)
+    problem: str | None = None
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
