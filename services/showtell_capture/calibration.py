@@ -1,6 +1,7 @@
 """A stereo pair's calibration, in OpenCV's names and file format."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,11 +9,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from showtell_capture.media.size import is_shrunk
 from showtell_common.errors import ShowtellError
 
 MAX_FILE_BYTES = 1_000_000
 MAX_BASELINE = 1.0
 DISTORTION_LENGTHS = (4, 5, 8, 12, 14)
+ROUNDING = 0.005
+"""The share by which shrinking to whole pixels may change a frame's proportions."""
 KEYS = ("M1", "D1", "M2", "D2", "R", "T")
 
 
@@ -84,19 +88,39 @@ class Calibration:
     def eye_size(self, frame_width: int, frame_height: int) -> tuple[int, int]:
         """The size of one eye of a side-by-side frame. Refuses a frame that cannot be one."""
         size = (frame_width // 2, frame_height)
+        shrinking = self._shrinking(size)
+        full = np.multiply(size, shrinking)
         if self.size:
-            fits = size == self.size
+            fits = np.allclose(full, self.size, rtol=ROUNDING if shrinking > 1 else 0)
             expected = f"{self.size[0]}x{self.size[1]}"
         else:
-            centre = (self.M1[:2, 2] + self.M2[:2, 2]) / 2
-            fits = bool((np.abs(centre - np.divide(size, 2)) <= np.multiply(size, 0.15)).all())
-            expected = f"about {2 * centre[0]:.0f}x{2 * centre[1]:.0f}"
+            fits = np.allclose(self._likely_size, full, rtol=0.3)
+            expected = "about {:.0f}x{:.0f}".format(*self._likely_size)
         if not fits or frame_width % 2:
             raise ShowtellError(
                 f"The calibration does not fit the frames: it is for two eyes of {expected} "
                 f"side by side, and a frame is {frame_width}x{frame_height}."
             )
         return size
+
+    def shrunk_to(self, size: tuple[int, int]) -> Self:
+        """The calibration for eyes of the size that `eye_size` gave."""
+        shrinking = self._shrinking(size)
+        x, y = np.divide(size, self.size or np.multiply(size, shrinking))
+        # Pixels are counted from the centre of the first, and shrink towards its corner.
+        scale = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+        return replace(self, M1=scale @ self.M1, M2=scale @ self.M2, size=size)
+
+    @property
+    def _likely_size(self) -> NDArray[Any]:
+        """An optical axis passes near the middle of the picture."""
+        return np.array(self.size or self.M1[:2, 2] + self.M2[:2, 2])
+
+    def _shrinking(self, size: tuple[int, int]) -> float:
+        """How many times larger an eye of this size was before it was read."""
+        if not is_shrunk(2 * size[0], size[1]):
+            return 1.0
+        return math.sqrt(max(1.0, self._likely_size.prod() / math.prod(size)))
 
     def _fault(self) -> str | None:
         if not all(np.isfinite(getattr(self, key)).all() for key in KEYS):

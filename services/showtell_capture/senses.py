@@ -85,7 +85,7 @@ class Senses:
     def _stereo_sight(self, frame: Frame, calibration: Calibration) -> Sight:
         size = calibration.eye_size(*size_of(frame.image))
         if self._rig is None or self._rig[0].size != size:
-            stereo = Stereo(calibration, size)
+            stereo = Stereo(calibration.shrunk_to(size), size)
             self._rig = stereo, Alignment(stereo)
         stereo, alignment = self._rig
         left, right = frame.image[:, : size[0]], frame.image[:, size[0] :]

@@ -8,7 +8,11 @@ from showtell.commands.calibrate import calibrate as command
 from showtell_capture import sim
 from showtell_capture.calibration import KEYS, Calibration
 from showtell_capture.chessboard import PoseCollector, calibrate
+from showtell_capture.frame import Frame
+from showtell_capture.media.size import kept_size
+from showtell_capture.senses import Senses
 from showtell_common.errors import ShowtellError
+from tests.attention.scenes import texture
 
 TRUTH = sim.calibration()
 SQUARE = 0.025
@@ -86,6 +90,30 @@ def test_a_file_that_is_no_calibration_is_named(tmp_path, content, cause):
 def test_numbers_that_cannot_be_right_are_named(change, cause):
     with pytest.raises(ShowtellError, match=cause):
         dataclasses.replace(TRUTH, **change)
+
+
+def lenses_for(width, height):
+    lens = [[width, 0, width / 2], [0, width, height / 2], [0, 0, 1]]
+    return dataclasses.replace(TRUTH, M1=lens, M2=lens, size=(width, height))
+
+
+@pytest.mark.parametrize("eye", [(2208, 1242), (1920, 1200), (1920, 2160)])
+@pytest.mark.parametrize("is_stated", [True, False])
+def test_a_calibration_shrinks_with_its_frames(eye, is_stated):
+    calibration = dataclasses.replace(lenses_for(*eye), size=eye if is_stated else None)
+    width, height = kept_size(2 * eye[0], eye[1], "The frame")
+    frame = Frame(np.hstack([texture(0, width // 2, height, grain=60)] * 2), 0.0)
+    depth = Senses(calibration, near=0.15).sight(frame).depth
+    assert depth.focal == pytest.approx(depth.small.shape[1], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("eye", "frame"),
+    [((2208, 1242), (3840, 1080)), ((2208, 1242), (3840, 1200)), ((1280, 720), (4416, 1242))],
+)
+def test_a_calibration_for_other_large_frames_is_refused(eye, frame):
+    with pytest.raises(ShowtellError, match="does not fit"):
+        lenses_for(*eye).eye_size(*kept_size(*frame, "The frame"))
 
 
 def test_a_chessboard_gives_the_true_lenses_in_spite_of_a_pair_out_of_step(pairs):

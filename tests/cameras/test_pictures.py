@@ -91,7 +91,7 @@ def test_a_colour_profile_is_applied_and_a_damaged_one_ignored(clean, photo):
 
 def test_48_megapixels_are_scaled_down_and_full_hd_stereo_is_not(clean):
     large = decode_picture(scenes.jpeg(cv2.resize(clean, (8000, 6000))))
-    assert large.shape == (1763, 2351, 3)
+    assert large.shape == (1774, 2366, 3)
     assert cv2.PSNR(cv2.resize(large, (480, 360), interpolation=cv2.INTER_AREA), clean) > 30
     assert decode_picture(scenes.jpeg(cv2.resize(clean, (3840, 1080)))).shape == (1080, 3840, 3)
 

@@ -5,8 +5,8 @@ import math
 from showtell_common.errors import ShowtellError
 
 MAX_PIXELS = 120_000_000
-KEPT_PIXELS = 3840 * 1080
-"""Two full HD eyes side by side: up to here a frame keeps the size that it was calibrated at."""
+KEPT_PIXELS = 4_200_000
+"""Just over two full HD eyes, so that a shrunk frame cannot be taken for one of that size."""
 
 
 def kept_size(width: int, height: int, name: str) -> tuple[int, int]:
@@ -16,5 +16,13 @@ def kept_size(width: int, height: int, name: str) -> tuple[int, int]:
             "megapixels.",
             "too_large",
         )
-    scale = min(1.0, math.sqrt(KEPT_PIXELS / max(1, width * height)))
-    return max(1, int(width * scale)), max(1, int(height * scale))
+    if width * height <= KEPT_PIXELS:
+        return max(1, width), max(1, height)
+    scale = math.sqrt(KEPT_PIXELS / (width * height))
+    # Even, to split into two eyes, whichever way the picture is turned afterwards.
+    return max(1, int(width * scale) // 2 * 2), max(1, int(height * scale) // 2 * 2)
+
+
+def is_shrunk(width: int, height: int) -> bool:
+    """Whether `kept_size` brings larger pictures down to this size."""
+    return width * height <= KEPT_PIXELS < (width + 2) * (height + 2)
