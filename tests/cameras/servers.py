@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import suppress
 from fractions import Fraction
+from urllib.parse import quote
 
 import av
 
@@ -35,7 +36,7 @@ class Server(socketserver.ThreadingTCPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,)).start()
 
     def url(self, scheme, path="/live", password=PASSWORD):
-        return f"{scheme}://{USER}:{password}@127.0.0.1:{self.port}{path}"
+        return f"{scheme}://{USER}:{quote(password, safe='')}@127.0.0.1:{self.port}{path}"
 
     def is_up(self):
         until(lambda: self.state != "silent", 60)

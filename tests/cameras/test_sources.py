@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from showtell_capture.cameras import check_source, open_camera
+from showtell_capture.cameras.sources import check_station
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import StationSettings
 from tests import scenes
@@ -107,6 +108,7 @@ def test_realsense_depth_is_in_metres_and_goes_with_the_colour_lens(monkeypatch)
         ({"camera": "ftp://admin:secret@127.0.0.1/a"}, "rtsp://HOST"),
         ({"camera": "rtsp://admin:secret@127.0.0.1:port/a"}, "rtsp://HOST"),
         ({"camera": "admin:secret@127.0.0.1/a"}, "must begin with rtsp://"),
+        ({"camera": "127.0.0.1:554/password=secret"}, "must begin with rtsp://"),
         ({"camera": "sim:red unicorn"}, 'no "red unicorn"'),
         ({"camera": "sim:red cup:soon"}, "seconds"),
         ({"camera": "sim", "right_camera": "1"}, "must be devices"),
@@ -128,3 +130,18 @@ def test_a_source_that_can_never_work_is_refused(tmp_path, monkeypatch, settings
 @pytest.mark.parametrize("camera", ["browser", "7", "/dev/video7", "rtsp://127.0.0.1/a", "sim"])
 def test_a_source_that_may_turn_up_is_accepted(camera):
     assert check_source(StationSettings(camera=camera)) is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a name cannot hold a colon there")
+def test_a_file_that_is_named_like_an_address_is_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scenes.encode_video(tmp_path / "clip 12:30 mug@desk.mp4", [grey(40)])
+    with opened("clip 12:30 mug@desk.mp4") as camera:
+        assert levels([camera.read()]) == [40]
+
+
+def test_two_devices_without_a_calibration_are_a_source_but_no_station():
+    pair = StationSettings(camera="0", right_camera="1")
+    check_source(pair)
+    with pytest.raises(ShowtellError, match="showtell calibrate 0 --right-camera 1"):
+        check_station(pair)

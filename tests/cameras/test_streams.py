@@ -3,7 +3,6 @@ import socket
 import cv2
 import pytest
 
-from showtell_capture.address import shown
 from showtell_capture.cameras.feed import Feed
 from showtell_capture.cameras.stream import Stream
 from showtell_common.errors import ShowtellError
@@ -81,24 +80,3 @@ def test_a_closed_port_is_named(scheme):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         assert "cannot be read" in failure(f"{scheme}://127.0.0.1:{unused.getsockname()[1]}/live")
-
-
-@pytest.mark.parametrize(
-    ("source", "expected"),
-    [
-        ("rtsp://admin:secret@cam:554/live", "rtsp://cam:554"),
-        ("rtsp://admin:se/c#r@et@cam/live", "rtsp://cam"),
-        ("rtsp://admin:12/secret@cam/live", "rtsp://..."),
-        ("rtsp://me@home:se/cret@cam/live", "rtsp://cam"),
-        ("rtsp://cam:554/user=admin&password=secret", "rtsp://cam:554"),
-        ("http://cam?user=admin&pwd=secret", "http://cam"),
-        ("http://cam:81/video?user=admin&pwd=p@secret", "http://cam:81"),
-        ("http://secret@cam/video", "http://cam"),
-        ("http://admin:secret@[::1]:81/video", "http://[::1]:81"),
-        ("admin:secret@cam/live", "cam/live"),
-        ("C:\\clips\\me@home.mp4", "C:\\clips\\me@home.mp4"),
-        ("sim:cue=/home/me@work/cue", "sim:cue=/home/me@work/cue"),
-    ],
-)
-def test_no_password_is_shown(source, expected):
-    assert shown(source) == expected

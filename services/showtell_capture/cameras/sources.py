@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from showtell_capture.address import parse_url, shown
+from showtell_capture.address import lacks_scheme, parse_url
 from showtell_capture.calibration import Calibration
 from showtell_capture.cameras.camera import Camera
 from showtell_capture.cameras.device import Device, is_device
@@ -31,10 +31,12 @@ def open_camera(station: StationSettings, head: Head | None = None) -> Camera:
         return RealSense()
     if is_sim(source):
         return Simulated(parse_sim(source), head or SimHead())
+    if lacks_scheme(source):
+        raise ShowtellError(
+            "The camera's source is no file, and an address must begin with rtsp:// or http://."
+        )
     if "://" in source:
         return Stream(source)
-    if shown(source) != source:
-        raise ShowtellError(f"The address of {shown(source)} must begin with rtsp:// or http://.")
     return Recording(Path(source).expanduser(), station.loop)
 
 
@@ -50,6 +52,16 @@ def own_calibration(station: StationSettings) -> Calibration | None:
 
 def has_depth(station: StationSettings) -> bool:
     return bool(station.calibration or station.camera == "realsense" or own_calibration(station))
+
+
+def check_station(station: StationSettings) -> None:
+    """Raise for a station that cannot learn as it is set up, though its source may be readable."""
+    check_source(station)
+    if station.right_camera and not station.calibration:
+        raise ShowtellError(
+            "With right_camera, a calibration is needed; make one with `showtell calibrate "
+            f"{station.camera} --right-camera {station.right_camera}`."
+        )
 
 
 def check_source(station: StationSettings) -> None:
