@@ -19,6 +19,7 @@ DEGREES = {"pan": 350.0, "tilt": 90.0, "fov": 70.0}
 REACH = Pose(math.radians(60), math.radians(30))
 POLL_SECONDS = 0.1
 TIMEOUT_SECONDS = 3
+CLOSE_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,9 @@ class OnvifHead:
         self._target = Pose(_clip(pose.pan, REACH.pan), _clip(pose.tilt, REACH.tilt))
 
     def close(self) -> None:
+        """Sends the head home, since the next start takes where it points for straight ahead."""
         self._closed.set()
-        self._thread.join(1.0)
+        self._thread.join(CLOSE_SECONDS)
 
     def _run(self) -> None:
         logging.getLogger("onvif").propagate = False  # It logs each failure, with the request.
@@ -127,16 +129,22 @@ class OnvifHead:
             self._pose = Pose((x - home_x) * across, (y - home_y) * down)
             target = self._target
             if target and target != sent:
-                x, y = _clip(home_x + target.pan / across, 1), _clip(home_y + target.tilt / down, 1)
-                ptz.AbsoluteMove(profile, {"PanTilt": {"x": x, "y": y, "space": GENERIC_SPACE}})
+                _move(ptz, profile, home_x + target.pan / across, home_y + target.tilt / down)
                 sent = target
             self.problem = None
             self._closed.wait(POLL_SECONDS)
+        if self._home and self._target:
+            _move(ptz, profile, *self._home)
 
     def _report(self, problem: str) -> None:
         if problem != self.problem:
             log.warning("%s", problem)
         self.problem = problem
+
+
+def _move(ptz: Any, profile: str, x: float, y: float) -> None:
+    position = {"x": _clip(x, 1), "y": _clip(y, 1), "space": GENERIC_SPACE}
+    ptz.AbsoluteMove(profile, {"PanTilt": position})
 
 
 def _clip(value: float, reach: float) -> float:

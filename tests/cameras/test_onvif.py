@@ -95,6 +95,13 @@ def test_the_head_turns_from_where_it_was_and_survives_a_lost_connection(server,
     assert "s3cr" not in caplog.text
 
 
+def test_the_head_goes_home_when_it_is_closed(server):
+    with closing(OnvifHead(server.url("http", ""))) as head:
+        head.turn_to(degrees(18, 10))
+        until(lambda: points_at(head, degrees(18, 10)))
+    assert server.position == pytest.approx([0.1, 0.5])
+
+
 def test_a_silent_head_blocks_nobody(server):
     server.state = "silent"
     with closing(OnvifHead(server.url("http", ""))) as head:
