@@ -23,7 +23,10 @@ def unpacked(tmp_path, *entries):
             ["cup", "pen"],
         ),
         (["all/cup.MOV", "all/pen.MOV"], ["cup", "pen"]),
-        (["cup\\1.jpg", "cup\\2.jpg"], ["cup"]),
+        (["cup\\1.jpg", "pen\\2.jpg"], ["cup", "pen"]),
+        (['3" nail.mp4', "Mu\u0308sli?/1.jpg"], ['3" nail', "Müsli?"]),
+        (["cup.mp4"], ["cup"]),
+        (["manifest.json", "cup-!-0.jpg", "cup-!-1.jpg"], ["cup"]),
         (["manifest.json", "AC/DC mug-!-0.jpg", "Why?-!-0.jpg"], ["AC/DC mug", "Why?"]),
     ],
 )
@@ -32,7 +35,7 @@ def test_the_names_in_a_zip(tmp_path, entries, names):
 
 
 def test_nothing_is_written_outside_the_target(tmp_path):
-    assert unpacked(tmp_path, "../1.jpg", "/cup/1.jpg", "..-!-1.jpg", "pen/../../2.jpg") == ["cup"]
+    assert unpacked(tmp_path, "../1.jpg", "/cup.mp4", "..-!-1.jpg", "pen/../../2.jpg") == ["cup"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.zip", "out"]
 
 
@@ -41,6 +44,10 @@ def test_a_bad_zip_is_refused(tmp_path, monkeypatch):
         unpacked(tmp_path, "notes.txt")
     with pytest.raises(ShowtellError, match="one object or several"):
         unpacked(tmp_path, "all/cover.jpg", "all/cup/1.jpg")
+    with pytest.raises(ShowtellError, match=r"one object or several.*--name"):
+        unpacked(tmp_path, "things/mug.jpg", "things/duck.jpg")
+    with pytest.raises(ShowtellError, match="cannot be unpacked"):
+        unpacked(tmp_path, "a" * 300 + "/1.jpg", "b/1.jpg")
     monkeypatch.setattr(archives, "MAX_BYTES", 10)
     with pytest.raises(ShowtellError, match="more than"):
         unpacked(tmp_path, "a/1.jpg", "b/1.jpg")

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -31,7 +32,16 @@ def unpack(archive: Path, target: Path) -> dict[str, str]:
                     shutil.copyfileobj(source, copy)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ShowtellError(f"{archive} is no zip file, or is damaged or encrypted.") from error
-    return {_safe(parts[0]): parts[0] for _, parts in entries if _safe(parts[0]) != parts[0]}
+    except OSError as error:
+        raise ShowtellError(f"{archive} cannot be unpacked: {error.strerror or error}.") from error
+    names = {_name_of(parts) for _, parts in entries}
+    return {_safe(name): name for name in names if _safe(name) != name}
+
+
+def _name_of(parts: list[str]) -> str:
+    """As `find_showings` reads it."""
+    name = parts[0] if len(parts) > 1 else parts[0].rpartition(".")[0]
+    return unicodedata.normalize("NFC", name)
 
 
 def _footage_in(packed: zipfile.ZipFile, archive: Path) -> list[tuple[zipfile.ZipInfo, list[str]]]:
@@ -49,16 +59,17 @@ def _footage_in(packed: zipfile.ZipFile, archive: Path) -> list[tuple[zipfile.Zi
     ]
     if not entries:
         raise ShowtellError(f"{archive} holds no picture or video.")
-    loose = [len(parts) <= 2 and _is_picture(parts[-1]) for _, parts in entries]
-    if len({parts[0] for _, parts in entries}) > 1 or all(loose):
+    is_project = all(_PROJECT_PICTURE.fullmatch(entry.filename) for entry, _ in entries)
+    tops = {parts[0] for _, parts in entries}
+    if is_project or len(tops) > 1 or any(len(parts) == 1 for _, parts in entries):
         return entries
-    if any(loose):
+    if any(len(parts) == 2 and _is_picture(parts[1]) for _, parts in entries):
         raise ShowtellError(
-            f"{archive} has one folder that holds both pictures and other folders or videos, "
-            "so it may be one object or several; unpack it, and teach from the folder."
+            f"{archive} is one folder with loose pictures, so it may be one object or several; "
+            "give each name a folder of its own, or unpack it and teach one object with --name."
         )
     # Zipping a folder puts it around everything.
-    return [(entry, parts[1:] or parts) for entry, parts in entries]
+    return [(entry, parts[1:]) for entry, parts in entries]
 
 
 def _is_picture(name: str) -> bool:
