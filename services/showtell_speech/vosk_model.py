@@ -4,11 +4,10 @@ import hashlib
 import shutil
 import zlib
 from collections.abc import Callable
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
 from zipfile import BadZipFile, ZipFile
 
+import httpx
 from filelock import FileLock
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress
@@ -18,6 +17,8 @@ from showtell_common.settings import Settings
 
 PATIENCE = 15.0
 MAX_BYTES = 4 * 2**30
+_DOWNLOAD_FAULTS = (OSError, httpx.HTTPError, httpx.InvalidURL, ImportError)  # the last for SOCKS
+_ZIP_FAULTS = (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error)
 
 
 def vosk_folder(settings: Settings, progress: Callable[[str], None]) -> Path:
@@ -33,12 +34,12 @@ def vosk_folder(settings: Settings, progress: Callable[[str], None]) -> Path:
             with FileLock(folder.with_suffix(".lock")):
                 if not folder.is_dir():
                     _install(url, folder, progress)
-    except (OSError, HTTPException, BadZipFile, ValueError, zlib.error) as error:
+    except _DOWNLOAD_FAULTS + _ZIP_FAULTS as error:
         # The address may hold a password, and the error may quote it.
         raise ShowtellError(
             f"Vosk's model could not be downloaded from speech.vosk_url ({type(error).__name__}).",
             "unavailable",
-        ) from error
+        ) from None
     return _model_in(folder) or folder
 
 
@@ -51,10 +52,10 @@ def _model_in(folder: Path) -> Path | None:
 
 
 def _install(url: str, folder: Path, progress: Callable[[str], None]) -> None:
-    """The folder is whole or not there."""
+    """The folder is whole or not there. Only an unfinished archive is kept, to be resumed."""
     archive, draft = folder.with_suffix(".zip"), folder.with_suffix(".partial")
+    _download(httpx.URL(url), archive, progress)
     try:
-        _download(url, archive, progress)
         with ZipFile(archive) as packed:
             if sum(entry.file_size for entry in packed.infolist()) > MAX_BYTES:
                 raise BadZipFile("too large")
@@ -67,13 +68,32 @@ def _install(url: str, folder: Path, progress: Callable[[str], None]) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _download(url: str, archive: Path, progress: Callable[[str], None]) -> None:
+def _download(url: httpx.URL, archive: Path, progress: Callable[[str], None]) -> None:
+    """Not with Hugging Face's `http_get`, which logs the address and retries a dead one."""
+    have = archive.stat().st_size if archive.exists() else 0
+    with httpx.stream(
+        "GET",
+        url.copy_with(userinfo=b""),  # httpx logs the address
+        auth=(url.username, url.password) if url.userinfo else None,
+        headers={"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {}),
+        timeout=PATIENCE,
+        follow_redirects=True,
+    ) as response:
+        if have and response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+            return  # Nothing is left to fetch, and unpacking tells whether it is sound.
+        response.raise_for_status()
+        _save(response, archive, progress)
+
+
+def _save(response: httpx.Response, archive: Path, progress: Callable[[str], None]) -> None:
+    is_resumed = response.status_code == httpx.codes.PARTIAL_CONTENT
     bar = Progress(*Progress.get_default_columns(), DownloadColumn(), console=Console(stderr=True))
-    with urlopen(url, timeout=PATIENCE) as response, archive.open("wb") as file, bar:
-        task = bar.add_task("Vosk's model", total=response.length)
-        while block := response.read(2**18):
+    with archive.open("ab" if is_resumed else "wb") as file, bar:
+        left = int(response.headers.get("Content-Length", 0))
+        task = bar.add_task("Vosk's model", total=file.tell() + left if left else None)
+        for block in response.iter_bytes():
             file.write(block)
             if file.tell() > MAX_BYTES:
-                raise BadZipFile("too large")
-            bar.advance(task, len(block))
+                return  # Cut short, it fails to unpack and is removed.
+            bar.update(task, completed=file.tell())
             progress(f"downloading Vosk, {file.tell() // 10**6} MB so far")
