@@ -3,10 +3,8 @@
 import json
 import ssl
 from enum import StrEnum
-from http.client import HTTPException
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 
 from typer import Argument, Exit, Option
 
@@ -50,27 +48,40 @@ def _trusting(certificate: Path | None) -> ssl.SSLContext:
 
 
 def _fetch(address: str, trust: ssl.SSLContext) -> Any:
-    opener = build_opener(ProxyHandler({}), HTTPSHandler(context=trust))
+    import httpx  # every command would load it at start
+
     scheme, _, rest = address.rpartition("://")
     if scheme not in ("", "http", "https"):
         raise ShowtellError("The address must begin with http:// or https://.")
     # The address that `up` prints ends in the token, which must not be repeated in an error.
     origin = f"{scheme or 'http'}://{rest.partition('/')[0].partition('?')[0].rpartition('@')[2]}"
     try:
-        with opener.open(f"{origin}/status", timeout=10) as answer:
-            report = json.load(answer)
-    except (OSError, HTTPException, ValueError) as error:
-        cause = getattr(error, "reason", error)
+        answer = httpx.get(
+            f"{origin}/status", verify=trust, timeout=10, trust_env=False, follow_redirects=True
+        )
+        report = answer.raise_for_status().json()
+    except httpx.HTTPStatusError as error:
+        refusal = error.response.reason_phrase.lower()
+        raise ShowtellError(f"No showtell answers at {origin}: {refusal}.") from error
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        cause = _system_error(error) or error
         if isinstance(cause, ssl.SSLCertVerificationError):
             raise ShowtellError(
                 f"The certificate of {origin} is not trusted ({cause.verify_message}); "
                 "save `showtell keys certificate` to a file, and name it with --trust."
             ) from error
-        cause = getattr(cause, "strerror", None) or cause
-        raise ShowtellError(f"No showtell answers at {origin}: {str(cause).lower()}.") from error
+        text = str(getattr(cause, "strerror", None) or cause).lower().rstrip(".")
+        raise ShowtellError(f"No showtell answers at {origin}: {text}.") from error
     if not isinstance(report, dict) or not {"ready", "services", "advice"} <= report.keys():
         raise ShowtellError(f"What answers at {origin} is not showtell.")
     return report
+
+
+def _system_error(error: BaseException | None) -> OSError | None:
+    """httpx wraps it in errors of its own."""
+    while error is not None and not isinstance(error, OSError):
+        error = error.__cause__ or error.__context__
+    return error
 
 
 def _show(report: Any) -> None:
