@@ -10,8 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from showtell.client import Client
 from showtell.services import ServiceName
 from showtell_capture.calibration import Calibration
-from showtell_capture.cameras import check_source
-from showtell_capture.cameras.sources import has_depth
+from showtell_capture.cameras.sources import check_station, has_depth
 from showtell_common.errors import ShowtellError
 from showtell_common.keys import api_token, hub_key
 from showtell_common.ports import free_hub_port, listen, reachable
@@ -143,7 +142,7 @@ def _check(settings: Settings) -> None:
     listen(settings.host, settings.port).close()
     Language(settings.language)
     for station in settings.chosen_stations:
-        check_source(station)
+        check_station(station)
         if station.calibration:
             Calibration.load(station.calibration)
     lock = FolderLock(settings.data)

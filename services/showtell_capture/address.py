@@ -22,7 +22,7 @@ def lacks_scheme(source: str) -> bool:
     return (
         not (URL.match(source) or DRIVE_OR_SIMULATOR.match(source))
         and SIGN_OF_AN_ADDRESS.search(source) is not None
-        and not _exists(source)
+        and not is_on_disk(source)
     )
 
 
@@ -52,7 +52,7 @@ def parse_url(source: str, schemes: tuple[str, ...]) -> SplitResult:
     raise ShowtellError(f"The address {shown(source)} is not of the form {forms}.")
 
 
-def _exists(source: str) -> bool:
+def is_on_disk(source: str) -> bool:
     try:
         return Path(source).expanduser().exists()
     except (OSError, RuntimeError):  # Too long for a name, or the home of no user.

@@ -1,13 +1,14 @@
 """The capture service: takes `track` and what the console sends; sends `roi` and `preview`."""
 
 import math
-import os
 import time
 
+from showtell_capture.address import is_on_disk
 from showtell_capture.calibration import Calibration
-from showtell_capture.cameras import check_source
 from showtell_capture.cameras.browser import BrowserFeed
+from showtell_capture.cameras.device import is_device
 from showtell_capture.cameras.feed import Feed
+from showtell_capture.cameras.sources import check_station
 from showtell_capture.eye import Eye
 from showtell_capture.frame import Frame
 from showtell_capture.previews import insights, preview
@@ -27,7 +28,7 @@ POLL_SECONDS = 0.015
 
 class CaptureService(Node):
     def __init__(self, settings: Settings, station: StationSettings) -> None:
-        check_source(station)
+        check_station(station)
         self._calibration = Calibration.load(station.calibration) if station.calibration else None
         kinds = (BrowserFrame, Simulate, Track, View, Watch, Inspect)
         own = [(kind, station.name) for kind in kinds]
@@ -40,8 +41,7 @@ class CaptureService(Node):
         self._figure: Figure | None = None
         self._look_at = self._watched_at = self._inspected_at = -math.inf
         # A recording would be over before anyone could see it.
-        source = os.path.expanduser(station.camera)  # noqa: PTH111
-        is_recording = os.path.isfile(source) or os.path.isdir(source)  # noqa: PTH112, PTH113
+        is_recording = is_on_disk(station.camera) and not is_device(station.camera)
         self._awaited = {"vision", "memory"} if is_recording else set()
         if station.camera == "browser":
             self._feed, self._awaited = BrowserFeed(self._calibration), set()
