@@ -31,7 +31,7 @@ def unit(vector: Map) -> Vector:
 def describe(dinov2: Dinov2, mobilenet: MobileNet, picture: Image, mask: ByteMap) -> Vector:
     """Both networks' middle layers, which know an object by its looks more than by its kind."""
     alone = np.where(mask[..., None] > 0, picture, np.uint8(GREY))
-    tokens = dinov2.middle(_at(alone, DINOV2_SIDE))[-1]
+    tokens = dinov2(_at(alone, DINOV2_SIDE))[-1]
     maps = mobilenet(_at(alone, MOBILENET_SIDE))
     parts = [
         weight * unit(np.tensordot(maps[stage], _at(mask, maps[stage].shape[-1]) + 1e-3))

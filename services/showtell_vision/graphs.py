@@ -48,11 +48,8 @@ class _Graph:
         return helper.make_model(graph, opset_imports=sets, ir_version=8)
 
 
-def dinov2(weights: Weights, start: int, taps: Sequence[int], int8: bool) -> ModelProto:
-    """Goes on from the tokens after layer `start` (1 x n x 384).
-
-    It gives the normalised tokens after each layer of `taps`, and then the last as they are.
-    """
+def dinov2(weights: Weights, taps: Sequence[int], int8: bool) -> ModelProto:
+    """From the embedded tokens (1 x n x 384) to the normalised ones after each layer of `taps`."""
     add = _Graph()
 
     def norm(tokens: str, name: str) -> str:
@@ -70,7 +67,7 @@ def dinov2(weights: Weights, start: int, taps: Sequence[int], int8: bool) -> Mod
         return add("DynamicQuantizeMatMul", tokens, levels, step, "", bias, domain="com.microsoft")
 
     tokens, outputs = "tokens", []
-    for index in range(start, max(taps)):
+    for index in range(max(taps)):
         layer = f"encoder.layer.{index}"
         normed = norm(tokens, f"{layer}.norm1")
         parts = [
@@ -86,7 +83,7 @@ def dinov2(weights: Weights, start: int, taps: Sequence[int], int8: bool) -> Mod
         tokens = add("Add", tokens, hidden)
         if index + 1 in taps:
             outputs.append(norm(tokens, "layernorm"))
-    return add.model({"tokens": 3}, [*outputs, tokens])
+    return add.model({"tokens": 3}, outputs)
 
 
 def mobilenet(weights: Weights) -> ModelProto:

@@ -20,18 +20,18 @@ MOBILENET = HubFile("timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210
 FOLDER = "vision-1"  # a change to a graph takes a new number
 STEM = "dinov2-stem.safetensors"
 MOBILENET_GRAPH = "mobilenet.onnx"
-# Vision needs nine of DINOv2's twelve layers, and `bench` all. Each part: its start and outputs.
-PARTS = {"trunk": (0, (3, 9)), "top": (9, (12,))}
-GRAPHS = {
-    (part, int8): f"dinov2-{part}-{'int8' if int8 else 'float32'}.onnx"
-    for part in PARTS
-    for int8 in (True, False)
-}
-FILES = (STEM, MOBILENET_GRAPH, *GRAPHS.values())
+INT8_GRAPH, FLOAT32_GRAPH = "dinov2-int8.onnx", "dinov2-float32.onnx"
+FILES = (STEM, MOBILENET_GRAPH, INT8_GRAPH, FLOAT32_GRAPH)
+TAPS = (3, 9)
+"""Of DINOv2's twelve layers. The last three are never run."""
 CPU = "CPUExecutionProvider"
 PATCH = 14
-MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
+MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(3, 1, 1) * 255
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32).reshape(3, 1, 1) * 255
+
+Patches = slice | NDArray[np.intp]
+"""By their numbers, row after row."""
+ALL = slice(None)
 
 
 def prepare(models: Path) -> None:
@@ -61,8 +61,8 @@ def _build(models: Path) -> None:
     dino, mobile = load_file(fetch(DINOV2, models)), load_file(fetch(MOBILENET, models))
     write(STEM, save({name: dino[name] for name in dino if name.startswith("embeddings.")}))
     write(MOBILENET_GRAPH, graphs.mobilenet(mobile).SerializeToString())
-    for (part, int8), name in GRAPHS.items():
-        write(name, graphs.dinov2(dino, *PARTS[part], int8).SerializeToString())
+    for name in (INT8_GRAPH, FLOAT32_GRAPH):
+        write(name, graphs.dinov2(dino, TAPS, int8=name == INT8_GRAPH).SerializeToString())
 
 
 def _session(name: str, settings: Settings) -> onnxruntime.InferenceSession:
@@ -87,7 +87,9 @@ def _session(name: str, settings: Settings) -> onnxruntime.InferenceSession:
 
 
 def _normalise(picture: Image) -> NDArray[np.float32]:
-    return (cv2.cvtColor(picture, cv2.COLOR_BGR2RGB).astype(np.float32) - MEAN) / DEVIATION
+    """As planes of red, green and blue."""
+    planes = picture.transpose(2, 0, 1)[::-1].astype(np.float32, order="C")
+    return (planes - MEAN) / DEVIATION
 
 
 class Dinov2:
@@ -95,35 +97,27 @@ class Dinov2:
 
     def __init__(self, settings: Settings, float32: bool = False) -> None:
         int8 = settings.vision.provider == CPU and not float32
-        self._trunk, self._top = (_session(GRAPHS[part, int8], settings) for part in PARTS)
+        self._session = _session(INT8_GRAPH if int8 else FLOAT32_GRAPH, settings)
         self._stem = load_file(settings.models / FOLDER / STEM)
         self._offsets: dict[tuple[int, int], NDArray[Any]] = {}
 
-    def __call__(self, picture: Image) -> list[NDArray[Any]]:
-        """The class token, then the patch tokens, after layers 3, 9 and 12.
-
-        The picture's sides are multiples of `PATCH`.
-        """
-        *taps, state = self._trunk.run(None, {"tokens": self._tokens(picture)})
-        return [tap[0] for tap in (*taps, self._top.run(None, {"tokens": state})[0])]
-
-    def middle(self, picture: Image) -> list[NDArray[Any]]:
-        """The same after layers 3 and 9 alone, at three quarters of the cost."""
-        *taps, _ = self._trunk.run(None, {"tokens": self._tokens(picture)})
-        return [tap[0] for tap in taps]
+    def __call__(self, picture: Image, chosen: Patches = ALL) -> list[NDArray[Any]]:
+        """The class token, then the chosen patches' tokens, after each layer of `TAPS`."""
+        return [tap[0] for tap in self._session.run(None, {"tokens": self.tokens(picture, chosen)})]
 
     def patches(self, picture: Image) -> NDArray[Any]:
         """Each patch's token of layer 3, which knows edges, beside that of layer 9."""
-        return np.hstack([tap[1:] for tap in self.middle(picture)])
+        return np.hstack([tap[1:] for tap in self(picture)])
 
-    def _tokens(self, picture: Image) -> NDArray[Any]:
+    def tokens(self, picture: Image, chosen: Patches = ALL) -> NDArray[Any]:
+        """The input of the first layer. The picture's sides are multiples of `PATCH`."""
         rows, columns = picture.shape[0] // PATCH, picture.shape[1] // PATCH
-        patches = _normalise(picture).reshape(rows, PATCH, columns, PATCH, 3)
-        patches = patches.transpose(0, 2, 4, 1, 3).reshape(rows * columns, -1)
+        patches = _normalise(picture).reshape(3, rows, PATCH, columns, PATCH)
+        patches = patches.transpose(1, 3, 0, 2, 4).reshape(rows * columns, -1)
         kernel = self._stem["embeddings.patch_embeddings.projection.weight"]
-        tokens = self._offset(rows, columns).copy()
-        tokens[1:] += patches @ kernel.reshape(len(kernel), -1).T
-        return tokens[None]
+        offsets = self._offset(rows, columns)
+        embedded = patches[chosen] @ kernel.reshape(len(kernel), -1).T + offsets[1:][chosen]
+        return np.vstack([offsets[0], embedded])[None]
 
     def _offset(self, rows: int, columns: int) -> NDArray[Any]:
         if (rows, columns) not in self._offsets:
@@ -145,5 +139,4 @@ class MobileNet:
 
     def __call__(self, picture: Image) -> list[NDArray[Any]]:
         """Channels x height x width, after each stage and after the last layer."""
-        planes = np.ascontiguousarray(_normalise(picture).transpose(2, 0, 1))
-        return [maps[0] for maps in self._session.run(None, {"picture": planes[None]})]
+        return [maps[0] for maps in self._session.run(None, {"picture": _normalise(picture)[None]})]

@@ -14,19 +14,20 @@ MARGIN = 1.08
 
 def level(picture: Image, mask: ByteMap) -> tuple[Image, ByteMap]:
     """The picture and its mask at their own size, turned, centred and filled by the object."""
-    points = np.argwhere(mask)[:, ::-1].astype(np.float32)
-    if len(points) < 3:
+    moments = cv2.moments(mask, binaryImage=True)
+    if moments["m00"] < 3:
         return picture, mask
-    points -= (centre := points.mean(axis=0))
-    (narrow, long), axes = np.linalg.eigh(np.cov(points.T))
+    spread = [[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]
+    (narrow, long), axes = np.linalg.eigh(spread)
     x, y = axes[:, 1] if long > ROUND**2 * narrow else (1, 0)
     angle = math.atan2(y, x) if x >= 0 else math.atan2(-y, -x)
     turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
-    turned = points @ turn.T
+    outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    turned = np.vstack(outlines).reshape(-1, 2) @ turn.T
     low, high = turned.min(axis=0), turned.max(axis=0)
     side = len(mask)
     zoom = side / (MARGIN * ((high - low).max() + 1))
-    shift = (side - 1) / 2 - zoom * (turn @ centre + (low + high) / 2)
+    shift = (side - 1) / 2 - zoom * (low + high) / 2
     matrix = np.column_stack([zoom * turn, shift])
     return (
         cv2.warpAffine(picture, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE),

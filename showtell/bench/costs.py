@@ -10,15 +10,19 @@ from time import perf_counter
 
 import cv2
 import numpy as np
+import onnxruntime
+from safetensors.numpy import load_file
 
 from showtell_capture.calibration import Calibration
 from showtell_capture.eye import Eye
 from showtell_capture.frame import Frame
+from showtell_common.models import fetch
 from showtell_common.settings import Settings, StationSettings
 from showtell_memory.memory import Memory
 from showtell_proto.commands import Command, Footage, TeachFootage
 from showtell_proto.sight import Figure, Roi, View
-from showtell_vision.networks import Dinov2, MobileNet
+from showtell_vision import graphs
+from showtell_vision.networks import CPU, DINOV2, Dinov2, MobileNet
 from showtell_vision.vision import Vision
 
 VIEWS_PER_OBJECT = 100
@@ -54,8 +58,15 @@ def costs_of(vision: Vision, frames: Sequence[Frame], calibration: Calibration |
 def reference_passes(settings: Settings, frame: Frame) -> tuple[float, float]:
     """Seconds for one float32 pass at 224 px of DINOv2-small, and of MobileNetV2."""
     picture = cv2.resize(frame.image, (224, 224))
-    dinov2, mobilenet = Dinov2(settings, float32=True), MobileNet(settings)
-    return _typical(lambda: dinov2(picture), 9), _typical(lambda: mobilenet(picture), 51)
+    stem, mobilenet = Dinov2(settings), MobileNet(settings)
+    graph = graphs.dinov2(load_file(fetch(DINOV2, settings.models)), taps=[12], int8=False)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    whole = onnxruntime.InferenceSession(graph.SerializeToString(), options, providers=[CPU])
+    return (
+        _typical(lambda: whole.run(None, {"tokens": stem.tokens(picture)}), 9),
+        _typical(lambda: mobilenet(picture), 51),
+    )
 
 
 def memory_cost(views: Sequence[View], objects: int) -> float:

@@ -6,7 +6,7 @@ import pytest
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import Settings, VisionSettings
 from showtell_vision import networks
-from showtell_vision.networks import FILES, FOLDER, GRAPHS, Dinov2, MobileNet, prepare
+from showtell_vision.networks import FILES, FOLDER, INT8_GRAPH, Dinov2, MobileNet, prepare
 from tests import scenes
 
 
@@ -28,7 +28,7 @@ def test_int8_is_close_to_float32(models):
 
 def test_int8_products_cannot_saturate_without_vnni(models):
     prepare(models)
-    constants = onnx.load(models / FOLDER / GRAPHS["trunk", True]).graph.initializer
+    constants = onnx.load(models / FOLDER / INT8_GRAPH).graph.initializer
     levels = [onnx.numpy_helper.to_array(c) for c in constants if c.data_type == c.INT8]
     assert 2 * 255 * max(int(np.abs(each).max()) for each in levels) < 2**15
 
