@@ -14,7 +14,7 @@ class FeatureSpace:
     sensory: float
     """T_S: a view nearer than this to one in sensory memory adds nothing to it."""
     object: float
-    """T_O: a view nearer than this to a stored view of its object is not stored."""
+    """T_O: a view nearer than this to a representative of its object does not become one."""
     unknown: float
     """A mean nearest distance above this is no match."""
     swap: float

@@ -29,10 +29,6 @@ PATCH = 14
 MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(3, 1, 1) * 255
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32).reshape(3, 1, 1) * 255
 
-Patches = slice | NDArray[np.intp]
-"""By their numbers, row after row."""
-ALL = slice(None)
-
 
 def prepare(models: Path) -> None:
     """Downloads and builds what is missing. A filled cache is only read."""
@@ -101,22 +97,22 @@ class Dinov2:
         self._stem = load_file(settings.models / FOLDER / STEM)
         self._offsets: dict[tuple[int, int], NDArray[Any]] = {}
 
-    def __call__(self, picture: Image, chosen: Patches = ALL) -> list[NDArray[Any]]:
-        """The class token, then the chosen patches' tokens, after each layer of `TAPS`."""
-        return [tap[0] for tap in self._session.run(None, {"tokens": self.tokens(picture, chosen)})]
+    def __call__(self, picture: Image) -> list[NDArray[Any]]:
+        """The class token, then the patches' tokens, after each layer of `TAPS`."""
+        return [tap[0] for tap in self._session.run(None, {"tokens": self.tokens(picture)})]
 
     def patches(self, picture: Image) -> NDArray[Any]:
         """Each patch's token of layer 3, which knows edges, beside that of layer 9."""
         return np.hstack([tap[1:] for tap in self(picture)])
 
-    def tokens(self, picture: Image, chosen: Patches = ALL) -> NDArray[Any]:
+    def tokens(self, picture: Image) -> NDArray[Any]:
         """The input of the first layer. The picture's sides are multiples of `PATCH`."""
         rows, columns = picture.shape[0] // PATCH, picture.shape[1] // PATCH
         patches = _normalise(picture).reshape(3, rows, PATCH, columns, PATCH)
         patches = patches.transpose(1, 3, 0, 2, 4).reshape(rows * columns, -1)
         kernel = self._stem["embeddings.patch_embeddings.projection.weight"]
         offsets = self._offset(rows, columns)
-        embedded = patches[chosen] @ kernel.reshape(len(kernel), -1).T + offsets[1:][chosen]
+        embedded = patches @ kernel.reshape(len(kernel), -1).T + offsets[1:]
         return np.vstack([offsets[0], embedded])[None]
 
     def _offset(self, rows: int, columns: int) -> NDArray[Any]:

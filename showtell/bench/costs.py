@@ -9,23 +9,20 @@ from statistics import fmean, median
 from time import perf_counter
 
 import cv2
-import numpy as np
 import onnxruntime
 from safetensors.numpy import load_file
 
+from showtell.bench.taught import teach_made_up
 from showtell_capture.calibration import Calibration
 from showtell_capture.eye import Eye
 from showtell_capture.frame import Frame
 from showtell_common.models import fetch
 from showtell_common.settings import Settings, StationSettings
 from showtell_memory.memory import Memory
-from showtell_proto.commands import Command, Footage, TeachFootage
-from showtell_proto.sight import Figure, Roi, View
+from showtell_proto.sight import Roi, View
 from showtell_vision import graphs
 from showtell_vision.networks import CPU, DINOV2, Dinov2, MobileNet
 from showtell_vision.vision import Vision
-
-VIEWS_PER_OBJECT = 100
 
 
 @dataclass(frozen=True)
@@ -71,13 +68,8 @@ def reference_passes(settings: Settings, frame: Frame) -> tuple[float, float]:
 
 def memory_cost(views: Sequence[View], objects: int) -> float:
     """Mean seconds from a view to its percept, with that many objects taught."""
-    figures = [view.figure for view in views if view.figure]
     with tempfile.TemporaryDirectory() as data, closing(Memory(Path(data))) as memory:
-        for number in range(objects):
-            footage = Footage(frames=VIEWS_PER_OBJECT, figures=_made_up(figures, number))
-            order = TeachFootage(name=f"object {number}", footage=footage)
-            memory.execute(Command(sender="bench", source="bench", order=order), 0)
-        memory.consolidate()
+        teach_made_up(memory, views, objects)
         seconds = []
         for index, view in enumerate(views):
             start = perf_counter()
@@ -85,20 +77,6 @@ def memory_cost(views: Sequence[View], objects: int) -> float:
             memory.stations[view.glance.station].percept(index / 15)
             seconds.append(perf_counter() - start)
     return fmean(seconds[1:])  # the first one builds the index
-
-
-def _made_up(figures: Sequence[Figure], seed: int) -> list[Figure]:
-    """Real views, moved in a direction of the object's own, and a little in one of each view's."""
-    random = np.random.default_rng(seed)
-    chosen = [figures[index % len(figures)] for index in range(VIEWS_PER_OBJECT)]
-    size = len(chosen[0].vector)
-    shifts = random.standard_normal(size) + 0.5 * random.standard_normal((len(chosen), size))
-    vectors = np.stack([figure.vector for figure in chosen]) + shifts / size**0.5
-    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-    return [
-        figure.model_copy(update={"vector": vector})
-        for figure, vector in zip(chosen, vectors, strict=True)
-    ]
 
 
 def _typical(work: Callable[[], object], repeats: int) -> float:

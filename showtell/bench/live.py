@@ -3,21 +3,24 @@
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 import psutil
 
+from showtell.bench.costs import Costs
 from showtell.bench.film import RATE
 from showtell.bench.probes import FastCamera, Load
+from showtell.bench.taught import teach_made_up
 from showtell.launcher import System, launch
 from showtell.services import ServiceName
 from showtell_capture.frame import Frame
 from showtell_common.errors import ShowtellError
 from showtell_common.ports import free_hub_port
 from showtell_common.settings import Settings
-from showtell_proto.sight import Roi
+from showtell_memory.memory import Memory
+from showtell_proto.sight import View
 
 SETTLE_SECONDS = 3.0
 MEASURE_SECONDS = 6.0
@@ -26,8 +29,12 @@ Figures = dict[str, float]
 
 
 @contextmanager
-def _system(settings: Settings, **changes: object) -> Iterator[System]:
+def _system(settings: Settings, views: Sequence[View] = (), **changes: object) -> Iterator[System]:
+    """Given `views`, it knows ten objects that are made up from them."""
     with tempfile.TemporaryDirectory() as data:
+        if views:
+            with closing(Memory(Path(data))) as memory:
+                teach_made_up(memory, views, 10)
         own = {"data": data, "port": free_hub_port("127.0.0.1") + 9, "speech": {"enabled": False}}
         values = settings.model_dump(include={"models", "vision"}) | own | changes
         with launch(Settings.model_validate(values)) as system:
@@ -40,7 +47,7 @@ def whole_system(
     """One station and one worker. `picture` is a frame of the video."""
     began = time.monotonic()
     camera = {"camera": str(video), "calibration": calibration, "loop": True, "rate": RATE}
-    with _system(settings, **camera) as system:
+    with _system(settings, (), **camera) as system:
         client = system.client
         _wait(lambda: client.percept().state != "offline")
         figures = {"start_up_seconds": time.monotonic() - began}
@@ -66,12 +73,12 @@ def idle_cores(settings: Settings, video: Path) -> float:
 
 
 def under_load(
-    settings: Settings, rois: Sequence[Roi], frames: Sequence[Frame], compute: float
+    settings: Settings, costs: Costs, frames: Sequence[Frame], compute: float
 ) -> Figures:
     """`compute` is the summed cost of one frame, in seconds."""
-    with _system(settings, workers=2) as system:
+    with _system(settings, costs.views, workers=2) as system:
         processes = _processes(system)
-        load = Load(system.settings, rois)
+        load = Load(system.settings, costs.rois)
         with load.in_background():
             two, hub, memory = _rates(
                 lambda: load.answers, _cpu(processes["hub"]), _cpu(processes["memory"])

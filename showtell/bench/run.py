@@ -34,7 +34,7 @@ def measure(settings: Settings, step: Callable[[str], None]) -> live.Figures:
     }
 
     step("Workers and latency")
-    figures |= live.under_load(settings, costs.rois, mono, costs.capture + costs.vision + ten)
+    figures |= live.under_load(settings, costs, mono, costs.capture + costs.vision + ten)
     step("The whole system")
     with tempfile.TemporaryDirectory() as scratch:
         video, picture, lenses = (Path(scratch) / name for name in ("v.avi", "p.png", "c.yml"))
