@@ -22,6 +22,11 @@ class About(Section):
 
 class Words(Section):
     fillers: list[str]
+    hesitations: list[str]
+    closers: list[str]
+    agreeing: list[str]
+    correcting: list[str]
+    asides: list[str]
     articles: list[str]
     possessives: list[str]
     conjunctions: list[str]

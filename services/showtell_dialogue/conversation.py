@@ -26,8 +26,8 @@ REPEATS = 2
 class Conversation:
     def __init__(self, station: str, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self._undone: int | None = None
-        """The object of the lesson that this conversation undid last."""
+        self._taught: int | None = None
+        """The object of this station's last lesson."""
         self._station = station
         self._floor = Floor(station, lexicon.language)
         self._offers = Offers(self._floor)
@@ -36,15 +36,15 @@ class Conversation:
     def perceive(self, percept: Percept, now: float) -> Say | None:
         """Offers a guess, or says that it has none, once for each showing."""
         if percept.lesson not in (None, self._offers.percept.lesson):
-            self._just_forgot = False  # there is a newer lesson to undo
+            self._taught, self._just_forgot = percept.object, False
             self._floor.drop_outdated(percept.showing)
         offer = self._offers.perceive(percept, self.lexicon, now)
         return self._floor.note(offer, now) if offer else None
 
     def learn_words(self, lexicon: Lexicon) -> None:
-        """After an object was removed elsewhere, "undo" must not take an older lesson."""
+        """After the last lesson's object was removed elsewhere, "undo" must spare older ones."""
         gone = {each.id for each in self.lexicon.objects} - {each.id for each in lexicon.objects}
-        self._just_forgot |= bool(gone - {self._undone}) and self._offers.percept.lesson is None
+        self._just_forgot |= self._taught in gone and self._offers.percept.lesson is None
         self.lexicon = lexicon
 
     def wait_for_teacher(self, now: float) -> None:
@@ -110,7 +110,7 @@ class Conversation:
                     "offline" if self._offers.percept.state == "offline" else "nothing"
                 )
             case "name":
-                return self._name(meaning, heard, now)
+                return self._name(meaning, question, heard, now)
             case "label" | "also":
                 return self._label(meaning, question, heard, now)
             case "no_name":
@@ -166,18 +166,22 @@ class Conversation:
             return self._floor.ask_again()
         return self._floor.keep_silent()
 
-    def _name(self, meaning: Meaning, heard: Heard, now: float) -> Say | Edit:
+    def _name(
+        self, meaning: Meaning, question: Question | None, heard: Heard, now: float
+    ) -> Say | Edit:
+        is_wanted = question is not None and question.takes_name_for(heard.showing)
         self._offers.spoken_for, name = heard.showing, meaning.name
         teach = Teach(station=self._station, showing=heard.showing, name=name, if_alike=True)
+        percept = self._offers.percept
+        former = percept.name if percept.showing == heard.showing and percept.name != name else None
         if heard.spoken:
-            percept = self._offers.percept
-            former = percept.name if percept.lesson and percept.showing == heard.showing else None
-            key = "did_you_correct" if former not in (None, name) else "did_you_say"
+            key = "did_you_correct" if former and percept.lesson else "did_you_say"
             check = Question("request", heard.showing, teach, "misheard")
             return self._floor.ask(check, now, key, name=name, former=former)
-        if meaning.is_tentative:
+        if meaning.is_tentative or (meaning.is_aside and former and not is_wanted):
+            key = "really_replace" if former and percept.lesson else "really_name"
             check = Question("request", heard.showing, teach)
-            return self._floor.ask(check, now, "really_name", name=name)
+            return self._floor.ask(check, now, key, name=name, former=former)
         return teach
 
     def _label(
@@ -221,13 +225,13 @@ class Conversation:
         if isinstance(order, AddCategory):
             return say("added", name=order.category, facet=order.facet)
         if isinstance(order, Label):
+            self._taught = None
             categories = outcome.changes[-1].categories or order.categories
             return say("labelled", description=self.lexicon.describe(categories))
         first, last = outcome.changes[0], outcome.changes[-1]
         if isinstance(order, Forget):
             return say("forgotten", name=last.name)
-        if first.action == "undo":
-            self._undone, self._just_forgot = first.object, False
+        self._taught = None if isinstance(order, UndoLast) else last.object
         if isinstance(order, UndoLast):
             return say("undone" if last.name else "undone_unnamed", name=last.name)
         # If it slips out of sight for a moment, the object just named needs no announcement.

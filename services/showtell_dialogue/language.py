@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from showtell_common.errors import ShowtellError
 from showtell_common.phrases import load_phrases
 
 MAX_BARE_WORDS = 5
 _CLOSING = " .!?,;:…"
+_PAUSE = "[,.!…]"
+_YES = ("yes", "typed_yes")
 _QUOTED = re.compile(r"""["“„'‘](.+)["”“'’]""")  # noqa: RUF001
 _WORD = re.compile(r"[^\s.,;:!?…\"“”„()/-]+")
 
@@ -21,6 +23,8 @@ class Sentence:
     facet: str = ""
     is_noun: bool = False
     """An article or quotes show that `name` is a thing: "an orange", as against "orange"."""
+    is_aside: bool = False
+    """It may be a remark on an object that has its name already: "that's heavy"."""
 
 
 class Language:
@@ -31,13 +35,18 @@ class Language:
             self._patterns = [
                 (intent, re.compile(pattern, re.IGNORECASE))
                 for intent, patterns in self.phrases.hear.items()
-                for pattern in (each.replace("'", "['\u2019]") for each in patterns)
+                for pattern in map(_with_any_apostrophe, patterns)
             ]
         except re.error as error:
             raise ShowtellError(f"A pattern of the language {language} has {error}.") from None
         if any(pattern.groupindex.keys() - {"name", "facet"} for _, pattern in self._patterns):
             raise ShowtellError(f"A pattern of {language} has a group other than name or facet.")
-        self._fillers = re.compile(rf"^(?:{_any_of(words.fillers)}[,.!]? )+", re.IGNORECASE)
+        self._fillers = _opening(words.fillers)
+        self._openers = _opening(words.fillers + words.agreeing + words.correcting)
+        self._agreeing, self._aside = _opening(words.agreeing), _opening(words.asides)
+        hesitation = rf",? {_any_of(words.hesitations)}(?:,|\.\.\.|…)(?= )"
+        closer = rf"{_PAUSE}? {_any_of(words.closers)}$"
+        self._padding = re.compile(f"{hesitation}|{closer}", re.IGNORECASE)
         self._article = re.compile(rf"^{_any_of(words.articles)} ", re.IGNORECASE)
         self._numbers = {str(value): word for value, word in enumerate(words.numbers)}
 
@@ -45,15 +54,22 @@ class Language:
         return self.phrases.say[key].format(**values)
 
     def parse(self, text: str) -> Sentence:
-        whole = " ".join(text.split()).rstrip(_CLOSING)
-        sentence = self._fillers.sub("", whole)
+        whole = self._padding.sub("", " ".join(text.split()).rstrip(_CLOSING))
+        sentence, core = self._fillers.sub("", whole), self._openers.sub("", whole)
         asks = text.rstrip().endswith("?")
         for intent, pattern in self._patterns:
-            if match := pattern.fullmatch(sentence):
+            if match := pattern.fullmatch(sentence) or (
+                intent not in _YES and pattern.fullmatch(core)
+            ):
                 parts = {key: value for key, value in match.groupdict().items() if value}
-                return self._sentence("is_it" if intent == "name" and asks else intent, **parts)
-        if whole and not asks and len(whole.split()) <= MAX_BARE_WORDS:
-            return self._sentence("bare", whole)
+                found = self._sentence("is_it" if intent == "name" and asks else intent, **parts)
+                is_remark = self._aside.match(sentence) and not found.is_noun
+                return replace(found, is_aside=bool(is_remark or self._agreeing.match(sentence)))
+        # "Well, a plate" opens with a filler, and "well plate" does not.
+        is_set_off = re.search(_PAUSE, whole.removesuffix(core)) or self._article.match(core)
+        bare = core if is_set_off else whole
+        if bare and not asks and len(bare.split()) <= MAX_BARE_WORDS:
+            return self._sentence("bare", bare)
         return Sentence("other")
 
     def words_of(self, text: str) -> list[str]:
@@ -71,6 +87,14 @@ class Language:
         bare = self._article.sub("", name)
         quoted = _QUOTED.fullmatch(bare)
         return Sentence(intent, quoted[1] if quoted else bare, facet, bool(quoted) or bare != name)
+
+
+def _with_any_apostrophe(pattern: str) -> str:
+    return pattern.replace("'", "['\u2019]?")
+
+
+def _opening(words: list[str]) -> re.Pattern[str]:
+    return re.compile(rf"^(?:{_with_any_apostrophe(_any_of(words))}{_PAUSE}* )+", re.IGNORECASE)
 
 
 def _any_of(words: list[str]) -> str:

@@ -19,6 +19,8 @@ class Meaning:
     categories: list[str] = field(default_factory=list)
     is_tentative: bool = False
     """The words may have been meant in another way."""
+    is_aside: bool = False
+    """If the object has a name already, they may be a remark on it."""
 
 
 OTHER = Meaning("other")
@@ -49,7 +51,10 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
                 first = name.partition(" ")[0]
                 is_noun = sentence.is_noun or first in lexicon.language.phrases.words.possessives
                 is_plain = is_noun or is_answer or not is_new or intent == "called"
-            return Meaning("name", name, is_tentative=not is_plain) if name else Meaning("no_name")
+            if not name:
+                return Meaning("no_name")
+            is_aside = sentence.is_aside and is_new and intent != "called"
+            return Meaning("name", name, is_tentative=not is_plain, is_aside=is_aside)
         case "label" | "also":
             categories = lexicon.categories_in(name)
             return Meaning(intent if categories else "no_such_category", name, "", categories)

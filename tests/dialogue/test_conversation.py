@@ -115,6 +115,10 @@ def test_a_refusal_is_put_into_the_language(teacher):
         "this is too dark",
         "no, never mind",
         "wait",
+        "that's funny",
+        "it's from a shop",
+        "this is the other side",
+        "yes, that's my cup",
     ],
 )
 def test_a_remark_does_not_replace_a_name(teacher, remark):
@@ -133,6 +137,14 @@ def test_a_remark_does_not_replace_a_name(teacher, remark):
         "this is a mug, not a cup",
         "this one's a mug, please",
         "its name is mug",
+        "thats a mug",
+        "um, a mug",
+        "This is, um, a mug.",
+        "Alright, this is a mug please",
+        "No, no, it's actually a mug.",
+        "it's not a cup but a mug",
+        "This is a mug. This is a mug.",
+        "it's mug",
     ],
 )
 def test_a_name_among_other_words(teacher, sentence):
@@ -176,3 +188,25 @@ def test_undo_after_a_forget_elsewhere_spares_the_older_lesson(teacher):
     teacher.desk.do(Forget(object=teacher.desk.objects()["cup"].id))
     teacher.say("undo")
     assert list(teacher.desk.objects()) == ["pen"]
+
+
+def test_undo_works_after_a_forget_of_another_object(teacher):
+    teacher.teach("pen")
+    teacher.teach("cup")
+    teacher.say("hello")
+    teacher.desk.do(Forget(object=teacher.desk.objects()["pen"].id))
+    assert teacher.say("undo") == "Okay, I have undone the last lesson, about “cup”."
+
+
+def test_what_may_be_a_remark_replaces_a_name_only_after_a_yes_or_a_no(teacher):
+    teacher.show("cup")
+    teacher.say("this is a cup")
+    assert teacher.say("it's Bop") == "Shall I learn this as “Bop”, and not “cup”?"
+    assert teacher.say("yes") == "Okay, this is “Bop” and not “cup”."
+    assert teacher.say("no, it's Bob") == "Okay, this is “Bob” and not “Bop”."
+
+
+@pytest.mark.parametrize("name", ["well plate", "can opener", "no entry sign", "stop sign"])
+def test_an_answer_keeps_a_first_word_that_may_open_a_sentence(teacher, name):
+    teacher.show("thing")
+    assert teacher.say(name) == f"Okay, this is “{name}”."
