@@ -94,9 +94,10 @@ class CategoryMemory:
         """In each facet the last word counts."""
         labels = in_name
         for each in given:
-            labels = self.facets.relabelled(labels, each.categories, each.also)
-            if each.before_name:
-                labels = {**labels, **in_name}
+            # Confirming the object that a label was about takes nothing back.
+            is_overruled = each.before_name and each.recognised != each.named
+            kept = {facet: labels[facet] for facet in in_name if is_overruled}
+            labels = {**self.facets.relabelled(labels, each.categories, each.also), **kept}
         return labels
 
     def _choose(self, taught: dict[Subject, _Taught], changed: Collection[Subject]) -> None:

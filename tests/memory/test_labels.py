@@ -84,3 +84,13 @@ def test_a_newly_named_object_teaches_its_category_after_many_labels(desk):
     desk.teach("red kettle")
     categories, kettle = desk.memory.knowledge.categories, figure_of("red kettle")
     assert categories.detect(desk.memory.knowledge.probe(kettle).seen) == {"colour": {"red"}}
+
+
+@pytest.mark.parametrize("category", ["blue", "box"])
+def test_a_confirmation_does_not_bring_back_the_colour_in_the_name(desk, category):
+    desk.show("thing")
+    desk.name("red thing")
+    add_label(desk, "blue")
+    label(desk, "thing", category)
+    desk.name("red thing")
+    assert set(desk.objects()["red thing"].categories) == {"blue", category}
