@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from showtell_capture.calibration import Calibration
-from showtell_capture.cameras import check_source
+from showtell_capture.cameras import check_station
 from showtell_capture.cameras.camera import PATIENCE
 from showtell_capture.cameras.feed import Feed
 from showtell_common.errors import ShowtellError
@@ -46,7 +46,7 @@ def _at_each_station(
 def _camera(station: StationSettings) -> str:
     if station.camera == "browser":
         return "It is the browser's, which the console asks for."
-    check_source(station)
+    check_station(station)
     if station.calibration:
         Calibration.load(station.calibration)
     with closing(Feed(station)) as feed:

@@ -5,10 +5,10 @@ import time
 
 from showtell_capture.address import is_on_disk
 from showtell_capture.calibration import Calibration
+from showtell_capture.cameras import check_station
 from showtell_capture.cameras.browser import BrowserFeed
 from showtell_capture.cameras.device import is_device
 from showtell_capture.cameras.feed import Feed
-from showtell_capture.cameras.sources import check_station
 from showtell_capture.eye import Eye
 from showtell_capture.frame import Frame
 from showtell_capture.previews import insights, preview
