@@ -1,7 +1,7 @@
 """Files through capture's and vision's logic, one frame after the other."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from showtell_capture.calibration import Calibration
 from showtell_capture.eye import Eye
 from showtell_capture.frame import Frame
 from showtell_capture.media import read_showing
-from showtell_capture.media.folders import pictures_in
+from showtell_capture.media.bundles import read_bundle
 from showtell_common.errors import ShowtellError
 from showtell_common.remote import Remote
 from showtell_common.settings import Settings, StationSettings
@@ -70,13 +70,16 @@ def footage_of(views: Iterable[View]) -> Footage:
 
 
 def watch_folder(
-    settings: Settings, folder: Path, calibration: Path | None, remote: Remote, on_broken: OnBroken
+    settings: Settings,
+    folder: Path,
+    sent_as: Mapping[Path, str],
+    calibration: Path | None,
+    remote: Remote,
+    on_broken: OnBroken,
 ) -> Iterator[tuple[Path, Footage]]:
-    """The showings among uploaded files, seen by the running system's workers."""
+    """The readable showings among uploaded files, seen by the running system's workers."""
     watcher = Watcher.of(settings, calibration, remote.see)
-    files = sorted(folder.iterdir())
-    pictures = set(pictures_in(folder)) if len(files) > 1 else set()
-    # Any other file is read by what it holds, so that none is passed over in silence.
-    others = [file for file in files if file not in pictures]
-    for showing in [folder, *others] if pictures else others:
-        yield showing, watcher.footage(showing, on_broken)
+    for showing, frames in read_bundle(folder, sent_as, on_broken):
+        footage = footage_of(view for _, view in watcher.watch(frames, str(showing)))
+        if footage.frames:
+            yield showing, footage

@@ -24,10 +24,10 @@ class Faults:
     """One bad file is named, the rest are still done, and the command then fails."""
 
     def __init__(self) -> None:
-        self._count = 0
+        self.last: str | None = None
 
     def report(self, error: ShowtellError) -> None:
-        self._count += 1
+        self.last = str(error)
         print(error, file=sys.stderr)
 
     @contextmanager
@@ -41,7 +41,7 @@ class Faults:
             self.report(error if is_named else ShowtellError(f"{about}: {error}"))
 
     def end(self) -> None:
-        if self._count:
+        if self.last is not None:
             raise Exit(1)
 
 
@@ -89,6 +89,7 @@ def teach(
 def _lessons_in(path: Path, cleanup: ExitStack) -> list[tuple[str, Path]]:
     from showtell_capture.media import find_showings, showings_of
     from showtell_capture.media.archives import ARCHIVE_SUFFIXES, unpack
+    from showtell_capture.media.folders import pictures_in
 
     names, given = {}, path
     if path.suffix.lower() in ARCHIVE_SUFFIXES and path.is_file():
@@ -96,14 +97,18 @@ def _lessons_in(path: Path, cleanup: ExitStack) -> list[tuple[str, Path]]:
         names, path = unpack(path, scratch / path.name), scratch / path.name
     if path.is_file() or (path.is_dir() and showings_of(path) == [path]):
         raise ShowtellError(f"{given} has no folder or video per name; give a --name.")
+    if loose := pictures_in(path):
+        which = loose[0].name + (f" and {len(loose) - 1} more" if loose[1:] else "")
+        advice = "a picture is taught from a name's folder, or with --name"
+        print(f"Passed over {which} in {given}: {advice}.", file=sys.stderr)
     found = find_showings(path)
     found.pop(NO_OBJECT, None)
     return [(names.get(key, key), each) for key, showings in found.items() for each in showings]
 
 
 def recognize(
-    showings: Annotated[
-        list[Path], Argument(metavar="SHOWING...", help="Videos, pictures or folders of pictures.")
+    showings: Annotated[  # not paths, which would be echoed without a "./" or a last slash
+        list[str], Argument(metavar="SHOWING...", help="Videos, pictures or folders of pictures.")
     ],
     as_json: Json = False,
     data: Data = None,
@@ -122,13 +127,18 @@ def recognize(
     with open_session(settings) as session:
         settle_features(session, settings.features)
         watcher = Watcher.of(settings, settings.calibration, session.see)
-        for showing in showings:
+        for source in showings:
+            showing, verdict = Path(source), None
             with faults.passing_over(showing):
                 footage = watcher.footage(showing, faults.report)
                 verdict = session.ask(Recognize(footage=footage)).verdict
-                assert verdict is not None
-                record = {"source": str(showing), **verdict.model_dump()}
-                print(json.dumps(record) if as_json else f"{showing}: {_told(verdict)}", flush=True)
+            if as_json:
+                # An unreadable showing has its line too, so that lines pair up with arguments.
+                unread = {**Verdict(state="nothing").model_dump(), "error": faults.last}
+                record = verdict.model_dump() if verdict else unread
+                print(json.dumps({"source": source, **record}), flush=True)
+            elif verdict:
+                print(f"{source}: {_told(verdict)}", flush=True)
     faults.end()
 
 

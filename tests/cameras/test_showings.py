@@ -99,7 +99,7 @@ def test_a_showing_past_the_limit_is_refused_before_its_first_frame(tmp_path):
 
 
 def test_a_folder_has_one_entry_a_name(tmp_path):
-    touch(tmp_path, "cup/1.jpg", "cup/2.jpg", "cup/b.mp4", "cup/a/1.jpg", "cup.MOV", "pen v1.2.png")
+    touch(tmp_path, "cup/1.jpg", "cup/2.jpg", "cup/b.mp4", "cup/a/1.jpg", "cup.MOV", "pen v1.2.avi")
     touch(tmp_path, "cafe\u0301/10.webm", "cafe\u0301/9.webm", "bare/Thumbs.db", "calibration.yml")
     touch(tmp_path, ".git/a.jpg", "__MACOSX/cup/1.jpg", "_nothing/1.jpg")
     found = {
@@ -111,8 +111,15 @@ def test_a_folder_has_one_entry_a_name(tmp_path):
         "bare": ["bare"],
         "caf\xe9": ["cafe\u0301/9.webm", "cafe\u0301/10.webm"],
         "cup": ["cup", "cup/a", "cup/b.mp4", "cup.MOV"],
-        "pen v1.2": ["pen v1.2.png"],
+        "pen v1.2": ["pen v1.2.avi"],
     }
+
+
+def test_loose_pictures_are_names_only_with_no_folder_or_video_beside_them(tmp_path):
+    touch(tmp_path, "mug.jpg", "pen.jpg")
+    assert list(find_showings(tmp_path)) == ["mug", "pen"]
+    touch(tmp_path, "cup/1.jpg")
+    assert list(find_showings(tmp_path)) == ["cup"]
 
 
 @pytest.mark.parametrize(

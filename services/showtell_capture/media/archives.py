@@ -7,9 +7,8 @@ import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 
-from showtell_capture.media.folders import HIDDEN
+from showtell_capture.media.folders import FOOTAGE_SUFFIXES, HIDDEN
 from showtell_capture.media.pictures import PICTURE_SUFFIXES
-from showtell_capture.media.videos import VIDEO_SUFFIXES
 from showtell_common.errors import ShowtellError
 
 ARCHIVE_SUFFIXES = (".zip", ".tm")
@@ -54,7 +53,7 @@ def _footage_in(packed: zipfile.ZipFile, archive: Path) -> list[tuple[zipfile.Zi
         for entry in listed
         if not entry.is_dir()
         and (parts := _parts(entry))
-        and PurePosixPath(parts[-1]).suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES
+        and PurePosixPath(parts[-1]).suffix.lower() in FOOTAGE_SUFFIXES
         and not any(part.startswith(HIDDEN) for part in parts)
     ]
     if not entries:

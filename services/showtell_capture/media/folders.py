@@ -9,12 +9,15 @@ from showtell_capture.media.videos import VIDEO_SUFFIXES
 from showtell_common.errors import ShowtellError
 
 HIDDEN = (".", "__MACOSX", "@eaDir")
+FOOTAGE_SUFFIXES = PICTURE_SUFFIXES | VIDEO_SUFFIXES
 
 
 def find_showings(folder: Path) -> dict[str, list[Path]]:
     """Each name of a FOLDER, with its showings. An empty folder is one that cannot be read."""
     found: dict[str, list[Path]] = {}
-    for entry in _footage_in(folder):
+    entries = _footage_in(folder)
+    # A picture beside folders or videos is a stray one, and its file name is no object's name.
+    for entry in [each for each in entries if not _is_picture(each)] or entries:
         # macOS stores an accent apart from its letter.
         name = unicodedata.normalize("NFC", entry.name if entry.is_dir() else entry.stem)
         found.setdefault(name, []).extend(showings_of(entry))
@@ -49,8 +52,7 @@ def _footage_in(folder: Path) -> list[Path]:
         raise ShowtellError(f"{folder} is not a folder.") from None
     except OSError as error:
         raise ShowtellError(f"{folder} cannot be read: {error.strerror}.") from None
-    suffixes = PICTURE_SUFFIXES | VIDEO_SUFFIXES
-    footage = (entry for entry in entries if entry.suffix.lower() in suffixes or entry.is_dir())
+    footage = (each for each in entries if each.suffix.lower() in FOOTAGE_SUFFIXES or each.is_dir())
     return sorted(footage, key=_natural_order)
 
 

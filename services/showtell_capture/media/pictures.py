@@ -34,6 +34,15 @@ class NoPictureError(ShowtellError):
     """The data does not even begin like a picture, so it may be a video."""
 
 
+def holds_picture(path: Path) -> bool:
+    """Whether it begins like one, whatever its name."""
+    try:
+        PIL.Image.open(path, formats=FORMATS).close()
+    except Exception as error:  # The other errors are those of a damaged picture.
+        return not isinstance(error, PIL.UnidentifiedImageError)
+    return True
+
+
 def read_picture(path: Path) -> Image:
     return _decode(path, str(path))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from pathlib import Path
+from stat import S_ISDIR, S_ISREG
 
 from showtell_capture.frame import Frame
 from showtell_capture.media.folders import pictures_in
@@ -19,14 +20,18 @@ def read_showing(
     path: Path, on_broken: OnBroken, max_seconds: float = MAX_SECONDS
 ) -> Generator[Frame]:
     """Raises if there is no frame at all. Damage that leaves some goes to `on_broken`."""
-    if path.is_dir():
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        raise ShowtellError(f"{path} does not exist.", "missing") from None
+    except OSError as error:
+        raise ShowtellError(f"{path} cannot be read: {error.strerror}.") from None
+    if S_ISDIR(mode):
         yield from _read_folder(path, on_broken, max_seconds)
-    elif path.is_file():
+    elif S_ISREG(mode):
         yield from _read_file(path, on_broken, max_seconds)
-    elif path.exists():
-        raise ShowtellError(f"{path} is not a file or a folder.")
     else:
-        raise ShowtellError(f"{path} does not exist.", "missing")
+        raise ShowtellError(f"{path} is not a file or a folder.")
 
 
 def _read_file(path: Path, on_broken: OnBroken, max_seconds: float) -> Generator[Frame]:
@@ -55,6 +60,15 @@ def _read_folder(folder: Path, on_broken: OnBroken, max_seconds: float) -> Gener
         raise ShowtellError(
             f"{folder} holds {len(paths)} pictures, and the limit is {limit:g}.", "too_large"
         )
+    any_read = False
+    for frame in read_pictures(paths, on_broken):
+        any_read = True
+        yield frame
+    if not any_read:
+        raise ShowtellError(f"{folder} holds no picture that can be read.")
+
+
+def read_pictures(paths: list[Path], on_broken: OnBroken) -> Generator[Frame]:
     count = 0
     for path in paths:
         try:
@@ -64,5 +78,3 @@ def _read_folder(folder: Path, on_broken: OnBroken, max_seconds: float) -> Gener
             continue
         yield Frame(picture, count / PICTURES_PER_SECOND)
         count += 1
-    if not count:
-        raise ShowtellError(f"{folder} holds no picture that can be read.")

@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Protocol, TypeVar
 
@@ -34,6 +34,7 @@ class WatchFolder(Protocol):
     def __call__(
         self,
         folder: Path,
+        sent_as: Mapping[Path, str],
         calibration: Path | None,
         remote: Remote,
         on_broken: Callable[[ShowtellError], None],
@@ -43,7 +44,7 @@ class WatchFolder(Protocol):
 class Recognized(Verdict):
     source: str
     skipped: list[str]
-    """A sentence for each picture that could not be read."""
+    """A sentence for each file that could not be read."""
 
 
 class Taught(Change):
@@ -56,12 +57,16 @@ async def recognize(
 ) -> list[Recognized]:
     """One answer for each showing."""
 
-    def answer(source: str, footage: Footage, skipped: list[str]) -> Recognized:
+    def answer(source: str, footage: Footage) -> tuple[str, Verdict]:
         verdict = service.remote.ask(Recognize(footage=footage)).verdict
         assert verdict is not None
-        return Recognized(**dict(verdict), source=source, skipped=skipped)
+        return source, verdict
 
-    return await _for_each_showing(request, service.remote, files, calibration, answer)
+    answers = await _for_each_showing(request, service.remote, files, calibration, answer)
+    return [
+        Recognized(**dict(verdict), source=source, skipped=skipped)
+        for (source, verdict), skipped in answers
+    ]
 
 
 @router.post("/teach")
@@ -72,14 +77,14 @@ async def teach(
     files: Files,
     calibration: CalibrationFile = None,
 ) -> list[Taught]:
-    """One lesson for each showing. If one cannot be read or shows nothing, none is stored."""
+    """One lesson for each showing. If one shows nothing, none is stored."""
     name = clean_name(name)
 
-    def check(source: str, footage: Footage, skipped: list[str]) -> tuple[Footage, list[str]]:
+    def check(source: str, footage: Footage) -> Footage:
         verdict = service.remote.ask(Recognize(footage=footage)).verdict
         if verdict and verdict.state == "nothing":
             raise ShowtellError(verdict.hint or f"I don't see anything in {source}.", "conflict")
-        return footage, skipped
+        return footage
 
     taught = []
     for footage, skipped in await _for_each_showing(
@@ -96,28 +101,36 @@ async def _for_each_showing(
     remote: Remote,
     files: list[UploadFile],
     calibration: UploadFile | None,
-    use: Callable[[str, Footage, list[str]], Result],
-) -> list[Result]:
+    use: Callable[[str, Footage], Result],
+) -> list[tuple[Result, list[str]]]:
+    """Each result, with a sentence for each file that was skipped on the way to it."""
     watch_folder: WatchFolder = request.app.state.watch_folder
 
-    def work() -> list[Result]:
+    def work() -> list[tuple[Result, list[str]]]:
         with tempfile.TemporaryDirectory(prefix="showtell-") as scratch:
             upload = _Upload(Path(scratch), files, calibration)
             broken: list[ShowtellError] = []
             results = []
             try:
                 for path, footage in watch_folder(
-                    upload.folder, upload.calibration, remote, broken.append
+                    upload.folder, upload.sent_as, upload.calibration, remote, broken.append
                 ):
                     skipped = [upload.in_users_words(error) for error in broken]
                     broken.clear()
-                    results.append(use(upload.in_users_words(path), footage, skipped))
+                    results.append((use(upload.in_users_words(path), footage), skipped))
+                if not results:
+                    raise broken[0] if broken else _no_footage(list(upload.sent_as.values()))
             except ShowtellError as error:
-                cause = broken[0] if broken and error.reason == "invalid" else error
-                raise ShowtellError(upload.in_users_words(cause), cause.reason) from error
+                raise ShowtellError(upload.in_users_words(error), error.reason) from error
+            results[-1][1].extend(map(upload.in_users_words, broken))
             return results
 
     return await to_thread.run_sync(work, limiter=AT_ONCE)
+
+
+def _no_footage(names: list[str]) -> ShowtellError:
+    some = ", ".join(names[:3]) + (" and more" if names[3:] else "")
+    return ShowtellError(f"The upload holds no picture or video, only {some}.")
 
 
 class _Upload:
@@ -131,6 +144,7 @@ class _Upload:
             suffix = Path(file.filename or "").suffix
             plain = suffix if re.fullmatch(r"\.[0-9A-Za-z]{1,8}", suffix) else ""
             self._save(file, self.folder / f"{number:05}{plain}")
+        self.sent_as = {Path(path): name for path, name in self._names.items()}
         self.calibration = self._save(calibration, root / "calibration") if calibration else None
         self._names[str(self.folder)] = "the pictures"
 
