@@ -39,6 +39,9 @@ def create_app(
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        if isinstance(error.body, bytes):  # FastAPI parses only what is declared as JSON
+            sentence = "Send the body as JSON, with the header Content-Type: application/json."
+            return await refused(request, ShowtellError(sentence))
         first = error.errors()[0]
         where = " ".join(map(str, first["loc"])).encode(errors="replace").decode()
         return await refused(request, ShowtellError(f"In the {where}: {first['msg']}."))

@@ -101,6 +101,43 @@ def test_uploads_commands_through_the_system_and_commands_alone_agree(system, fi
     assert alone["distance"] == uploaded["distance"]
 
 
+def test_an_upload_passes_over_clutter_and_names_what_is_broken(system, film, tmp_path):
+    def part(name, content=b"junk"):
+        return ("files", (name, content))
+
+    pictures = upload(film / "test" / CUP)[:2]
+    jpeg = pictures[0][1][1]
+    clutter = [part(".DS_Store"), part("Thumbs.db"), part("._1.jpg"), part("@eaDir/1.jpg", jpeg)]
+    (clean,) = system.http.post("/api/recognize", files=pictures).json()
+    assert system.http.post("/api/recognize", files=clutter + pictures).json() == [clean]
+
+    files = [part("cut.jpg", jpeg[:900]), *pictures, *clutter, part("bad.mp4"), part("blob")]
+    (lesson,) = system.http.post("/api/teach", data={"name": CUP}, files=files).json()
+    assert [each.split()[0] for each in lesson["skipped"]] == ["cut.jpg", "bad.mp4", "blob"]
+    system.http.delete(f"/api/lessons/{lesson['lesson']}").raise_for_status()
+
+    video = scenes.write_video(tmp_path / "clip.mp4", CUP, count=2).read_bytes()
+    files = [part("cut.jpg", jpeg[:900]), part("clip.mp4", video)]
+    (answer,) = system.http.post("/api/recognize", files=files).json()
+    assert (answer["source"], answer["skipped"]) == ("clip.mp4", ["cut.jpg is a damaged picture."])
+
+    for files, cause in [(clutter, "Thumbs.db"), ([*clutter, part("bad.mp4")], "bad.mp4")]:
+        refused = system.http.post("/api/recognize", files=files)
+        assert refused.status_code == 422
+        assert cause in refused.json()["detail"]
+
+
+def test_uploads_without_an_extension_are_told_apart_by_content(system, film, tmp_path):
+    video = scenes.write_video(tmp_path / "clip.mp4", BOX, count=4)
+    paths = [video, *sorted((film / "test" / CUP).iterdir())[:3]]
+    files = [("files", ("blob", path.read_bytes())) for path in paths]
+    answers = system.http.post("/api/recognize", files=files).json()
+    assert [(each["source"], each["name"]) for each in answers] == [
+        ("the pictures", CUP),
+        ("blob", BOX),
+    ]
+
+
 def test_a_video_is_taught_renamed_and_forgotten(system, tmp_path):
     video = scenes.write_video(tmp_path / "clip.mp4", OTHER, count=8)
     files = {"files": ("../../clip.mp4", video.read_bytes())}
@@ -116,12 +153,15 @@ def test_a_video_is_taught_renamed_and_forgotten(system, tmp_path):
 def test_bad_requests_get_a_4xx_and_a_sentence(system, film):
     before = system.get("/api/lessons")
     text, cup = {"files": ("notes.txt", b"no picture")}, upload(film / "test" / CUP)
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    as_curl_sends = {"content": '{"name": "cup"}', "headers": form}
     for path, request, status, cause in [
         ("recognize", {"files": text}, 422, "notes.txt"),
         ("teach", {"files": text, "data": {"name": "cup"}}, 422, "notes.txt"),
         ("teach", {"files": cup, "data": {"name": " "}}, 422, "name is empty"),
         ("stations/main/teach", {"json": {"name": ""}}, 422, "name is empty"),
         ("stations/main/teach", {"json": {"nmae": "cup"}}, 422, "name"),
+        ("stations/main/teach", as_curl_sends, 422, "Content-Type: application/json"),
         ("stations/attic/teach", {"json": {"name": "cup"}}, 404, "attic"),
         ("stations/main/say", {"json": {"text": "x" * 501}}, 422, "500"),
         ("stations/main/say", {"content": bytes(2**20 + 1)}, 413, "1 MB"),
