@@ -1,6 +1,7 @@
 """`objects`, `rename`, `forget`, `lessons`, `undo` and `log`."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated, TypeVar
@@ -51,8 +52,9 @@ def forget(
     """Forget an object and erase its pictures. This cannot be undone."""
     with open_session(load_settings({"data": data}, config)) as session:
         known = _find(session, name)
-        if not yes and Console().is_interactive:
-            confirm(f"Forget {known.name}, with all its pictures?", abort=True)
+        # With only the output on a terminal, the answer is piped in.
+        if not yes and (os.isatty(0) or Console().is_interactive):
+            confirm(f"Forget {known.name}, with all its pictures?", abort=True, err=True)
         session.ask(Forget(object=known.id))
     print(f"Forgot {known.name}.")
 

@@ -1,15 +1,19 @@
 """The commands on files, with no system running."""
 
 import json
+import os
 import shutil
 import socket
 import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from tests import scenes
-from tests.running import free_port, one_sentence, showtell
+from tests.running import COMMAND, environment, free_port, one_sentence, showtell
 from tests.system.conftest import BOX, CUP, OTHER
 
 
@@ -30,6 +34,38 @@ def test_objects_are_named_and_hands_faces_and_rooms_are_nothing(film, data):
     assert [answer["source"] for answer in answers] == paths
     assert [answer["name"] for answer in answers] == [CUP, BOX, None, None, None, None]
     assert [answer["state"] for answer in answers[2:]] == ["unknown", *["nothing"] * 3]
+
+
+def test_each_showing_gets_its_line_with_its_source_as_given(film, data, monkeypatch):
+    monkeypatch.chdir(film / "test")
+    sources = ["./absent.mp4", "x" * 300, f"./{CUP}/"]
+    done = showtell("recognize", *sources, "--json", "--data", data, ok=False)
+    answers = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [answer["source"] for answer in answers] == sources
+    assert [answer["state"] for answer in answers] == ["nothing", "nothing", "known"]
+    assert [answer["name"] for answer in answers] == [None, None, CUP]
+    assert [answer.get("error") for answer in answers] == [*done.stderr.splitlines(), None]
+
+
+def test_a_stray_picture_beside_the_names_is_not_taught(film, tmp_path):
+    mug = shutil.copytree(film / "test" / CUP, tmp_path / "photos" / "mug")
+    shutil.copy(mug / "1.jpg", mug.parent / "IMG_0042.jpg")
+    assert "IMG_0042.jpg" in showtell("teach", mug.parent, "--data", tmp_path / "data").stderr
+    assert [known["name"] for known in listed("objects", tmp_path / "data")] == ["mug"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("typed", "left"), [(b"n\n", 2), (b"y\n", 1)])
+def test_forget_asks_at_a_terminal_though_its_output_is_piped(data, typed, left):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed)
+    command = [*COMMAND, "forget", CUP, "--data", data]
+    done = subprocess.run(command, stdin=terminal, capture_output=True, env=environment())
+    os.close(keyboard)
+    os.close(terminal)
+    assert b"with all its pictures?" in done.stderr
+    assert b"?" not in done.stdout
+    assert len(listed("objects", data)) == left
 
 
 def test_objects_are_renamed_merged_undone_and_forgotten(data):
@@ -100,6 +136,21 @@ def test_a_teachable_machine_project_is_taught(footage, tmp_path):
     showtell("teach", footage / "files" / "teachable-machine.tm", "--data", tmp_path)
     banana = footage / "sets" / "fruit" / "test" / "banana" / "showing-1"
     assert showtell("recognize", banana, "--data", tmp_path).stdout.endswith(": Banana\n")
+
+
+def test_real_objects_are_taught_and_named(footage, tmp_path):
+    def share_named(subject):
+        root, data = footage / "sets" / subject, tmp_path / subject
+        showtell("teach", root / "teach", "--data", data)
+        showings = sorted(root.glob("test/[!_]*/*/"))
+        lines = showtell("recognize", *showings, "--json", "--data", data).stdout.splitlines()
+        pairs = zip(showings, map(json.loads, lines), strict=True)
+        return sum(answer["name"] == path.parent.name for path, answer in pairs) / len(showings)
+
+    with ThreadPoolExecutor() as pool:
+        dinos, fruit = pool.map(share_named, ["dinos", "fruit"])
+    assert dinos >= 0.9
+    assert fruit >= 0.9
 
 
 def test_a_real_empty_hand_over_a_desk_is_nothing(footage, data):
