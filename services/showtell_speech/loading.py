@@ -7,6 +7,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.phrases import load_phrases
 from showtell_common.settings import Settings
 from showtell_speech.engine import Engine
+from showtell_speech.mouth import fetch_voice
 from showtell_speech.vosk_engine import VoskEngine
 from showtell_speech.vosk_model import vosk_folder
 from showtell_speech.whisper_engine import WhisperEngine
@@ -32,4 +33,6 @@ def load_engine(settings: Settings, progress: Callable[[str], None] = lambda ste
 
 def prepare(settings: Settings) -> str:
     """Fills the model cache for use offline. The name of the engine that will listen."""
-    return load_engine(settings).name
+    engine = load_engine(settings).name
+    fetch_voice(settings)
+    return engine

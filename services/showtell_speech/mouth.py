@@ -12,7 +12,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.phrases import load_phrases
 from showtell_common.settings import Settings
 from showtell_speech.devices import play
-from showtell_speech.voices import Espeak, Piper, Voice
+from showtell_speech.voices import Espeak, Piper, Voice, fetch_piper
 
 log = logging.getLogger(__name__)
 ECHO_SECONDS = 0.35
@@ -30,6 +30,20 @@ def load_voice(settings: Settings) -> Voice:
     if choice in ("auto", "espeak"):
         return Espeak(language.code)
     return Piper(language.piper_voice if choice == "piper" else choice, settings.models)
+
+
+def fetch_voice(settings: Settings) -> None:
+    """Downloads what `load_voice` would."""
+    choice = settings.speech.voice
+    if choice == "espeak" or choice.endswith(".onnx") or not find_spec("piper"):
+        return
+    usual = load_phrases(settings.language).language.piper_voice
+    try:
+        fetch_piper(usual if choice in ("auto", "piper") else choice, settings.models)
+    except ShowtellError as error:
+        if choice != "auto":
+            raise
+        log.warning("%s espeak-ng speaks instead.", error)
 
 
 class Mouth:

@@ -7,6 +7,7 @@ from huggingface_hub import constants
 
 from showtell_common.errors import ShowtellError
 from showtell_common.models import HubFile, fetch
+from showtell_speech.whisper_model import whisper_folder
 from showtell_vision.networks import FOLDER
 from tests.running import free_port, one_sentence, showtell
 
@@ -60,3 +61,21 @@ def test_models_are_taken_from_a_folder_with_no_network(tmp_path, models, taught
     assert "could not be downloaded" in one_sentence("models", "--no-speech", **offline)
     (stick / FOLDER).symlink_to(models / FOLDER)
     assert "ready" in showtell("models", "--no-speech", "--from", stick, **offline).stdout
+
+
+@pytest.mark.parametrize(("voice", "files"), [("auto", 2), ("en_GB-some-low", 2), ("espeak", 0)])
+def test_the_chosen_voice_is_fetched(tmp_path, models, taught, voice, files):
+    for folder in (models / FOLDER, whisper_folder(models, print)):
+        (tmp_path / folder.name).symlink_to(folder)
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.starts, server.is_broken = [], False
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        showtell(
+            "models",
+            HF_ENDPOINT=f"http://127.0.0.1:{server.server_port}",
+            SHOWTELL_MODELS=str(tmp_path),
+            SHOWTELL_SPEECH__VOICE=voice,
+        )
+        server.shutdown()
+    fetched = [path for path in tmp_path.glob("downloads/**/en_*.onnx*") if path.suffix != ".lock"]
+    assert len(fetched) == files
