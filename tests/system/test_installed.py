@@ -18,12 +18,28 @@ def run(*command):
     subprocess.run([str(part) for part in command], check=True, cwd=ROOT)
 
 
+def wheel(folder):
+    run("uv", "build", "--quiet", "--out-dir", folder)  # by way of the source archive
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+def git_address(folder):
+    """Of a new repository with the files as they are now, since ours may be shallow or behind."""
+    run("git", "init", "--quiet", "--bare", folder)
+    git = ["git", "--git-dir", folder, "--work-tree", ROOT]
+    run(*git, "add", ".")
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    run(*git, *author, "commit", "--quiet", "--no-gpg-sign", "--message", "All")
+    return f"git+{folder.as_uri()}"
+
+
 @pytest.mark.skipif(not shutil.which("uv") or sys.platform == "win32", reason="needs uv and POSIX")
-def test_the_wheel_holds_the_whole_program(tmp_path, film):
-    environment = tmp_path / "environment"
-    run("uv", "build", "--quiet", "--out-dir", tmp_path)  # by way of the source archive
+@pytest.mark.parametrize("source", [wheel, git_address])
+def test_an_installation_holds_the_whole_program(tmp_path, film, source):
+    environment, package = tmp_path / "environment", source(tmp_path / "source")
     run("uv", "venv", "--quiet", "--python", sys.executable, environment)
-    run("uv", "pip", "install", "--quiet", "--no-deps", "-p", environment, *tmp_path.glob("*.whl"))
+    run("uv", "pip", "install", "--quiet", "--no-deps", "-p", environment, package)
     # This lends it the dependencies, but not the path file that leads to the checkout.
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
