@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shlex
 import ssl
 from contextlib import closing, contextmanager, suppress
 from ipaddress import ip_network
@@ -108,6 +109,14 @@ class Project:
 
     def compose(self, *arguments):
         return run(*compose_command(), *self._arguments, *arguments, env=self._variables)
+
+    def shell(self, line):
+        """A line that calls `docker compose`, run in the site's folder."""
+        own = shlex.join(map(str, [*compose_command(), *self._arguments]))
+        line = line.replace("docker compose", own)
+        return run(
+            "sh", "-c", f"cd {shlex.quote(str(self.site.folder))}; {line}", env=self._variables
+        )
 
     def remove(self):
         self.site.projects.remove(self)

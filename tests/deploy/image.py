@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 ROOT = Path(__file__).parents[2]
 CACHE = user_cache_path("showtell-tests", appauthor=False)
 BASE, IMAGE = "showtell-test-base", "showtell-test"
-TOOLS = ("sh", "install", "rm", "sleep")
+TOOLS = ("sh", "install", "cat", "rm", "sleep")
 # What a manylinux wheel may expect of the system.
 LIBRARIES = r"lib(stdc\+\+|gcc_s|atomic|z|m|mvec|dl|rt|pthread|util|resolv)\.so\.\d+"
 ACCOUNTS = {

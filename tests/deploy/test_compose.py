@@ -6,6 +6,7 @@ import pytest
 
 from tests.deploy import faults
 from tests.deploy.containers import BOX, CUP, PATIENCE
+from tests.deploy.image import ROOT
 from tests.running import one_sentence, showtell
 from tests.waiting import wait_for
 
@@ -61,6 +62,17 @@ def test_commands_work_inside_a_container_through_the_running_system(project, co
         "/api/objects"
     )
     assert "takes this machine's key" in project.showtell("capture", "doctor", "hub")
+
+
+def test_the_backup_commands_of_the_manual_work(project, console):
+    manual = (ROOT / "docs" / "deployment.md").read_text().splitlines()
+    save, restore = (line for line in manual if line.endswith("backup.zip"))
+    console.upload("/api/teach", BOX, name="kept").raise_for_status()
+    project.shell(save)
+    project.showtell("memory", "forget", "kept")
+    project.shell(restore)
+    assert "kept" in [each["name"] for each in console.read("/api/objects")]
+    project.showtell("memory", "forget", "kept")
 
 
 def test_a_service_that_dies_is_restarted(project, console):
