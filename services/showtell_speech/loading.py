@@ -7,7 +7,6 @@ from showtell_common.errors import ShowtellError
 from showtell_common.phrases import load_phrases
 from showtell_common.settings import Settings
 from showtell_speech.engine import Engine
-from showtell_speech.mouth import fetch_voice
 from showtell_speech.vosk_engine import VoskEngine
 from showtell_speech.vosk_model import vosk_folder
 from showtell_speech.whisper_engine import WhisperEngine
@@ -33,6 +32,4 @@ def load_engine(settings: Settings, progress: Callable[[str], None] = lambda ste
 
 def prepare(settings: Settings) -> str:
     """Fills the model cache for use offline. The name of the engine that will listen."""
-    engine = load_engine(settings).name
-    fetch_voice(settings)
-    return engine
+    return load_engine(settings).name

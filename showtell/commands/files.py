@@ -134,7 +134,7 @@ def recognize(
                 verdict = session.ask(Recognize(footage=footage)).verdict
             if as_json:
                 # An unreadable showing has its line too, so that lines pair up with arguments.
-                unread = {**Verdict(state="nothing").model_dump(), "error": faults.last}
+                unread = {"state": None, "name": None, "categories": [], "error": faults.last}
                 record = verdict.model_dump() if verdict else unread
                 print(json.dumps({"source": source, **record}), flush=True)
             elif verdict:

@@ -20,7 +20,7 @@ def models(
     config: Config = None,
 ) -> None:
     """Fetch every model ahead of time, for a place with no internet."""
-    from showtell_speech import loading
+    from showtell_speech import loading, mouth
     from showtell_vision.networks import prepare
 
     settings = load_settings({"speech.enabled": False if no_speech else None}, config)
@@ -29,7 +29,9 @@ def models(
     prepare(settings.models)
     print("Vision is ready.")
     if settings.speech.enabled:
-        print(f"Speech is ready, with {loading.prepare(settings)}.")
+        engine = loading.prepare(settings)
+        mouth.fetch_voice(settings)
+        print(f"Speech is ready, with {engine}.")
     print(f"The models are in {settings.models}.")
 
 

@@ -42,7 +42,7 @@ def test_each_showing_gets_its_line_with_its_source_as_given(film, data, monkeyp
     done = showtell("recognize", *sources, "--json", "--data", data, ok=False)
     answers = [json.loads(line) for line in done.stdout.splitlines()]
     assert [answer["source"] for answer in answers] == sources
-    assert [answer["state"] for answer in answers] == ["nothing", "nothing", "known"]
+    assert [answer["state"] for answer in answers] == [None, None, "known"]
     assert [answer["name"] for answer in answers] == [None, None, CUP]
     assert [answer.get("error") for answer in answers] == [*done.stderr.splitlines(), None]
 
