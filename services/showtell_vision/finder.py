@@ -9,7 +9,7 @@ from showtell_proto.base import Box
 from showtell_proto.sight import Roi
 from showtell_vision.patch_head import PatchHead
 from showtell_vision.relevance import Evidence
-from showtell_vision.windows import Map, bounds, parts, square_around, widened, within
+from showtell_vision.windows import Map, bounds, cut, parts, square_around, widened, within
 
 SEARCH_PATCHES = 192
 WIDE_PATCHES = 100
@@ -21,6 +21,7 @@ SMALLEST_WINDOW = 0.28
 PLAUSIBLE = 0.55
 SURE = 0.8
 LEAST_CELLS = 16
+NOVELTY_CELLS = 64
 FINGER_CELLS = 8
 """Sure parts less than this far apart are one object with fingers across it."""
 
@@ -53,6 +54,8 @@ class Finder:
         if sighting is None or not sighting.sure:
             patches = SEARCH_PATCHES if roi.search else WIDE_PATCHES
             sighting = self._look(self._field, patches, expected=False)
+        if (sighting is None or not sighting.sure) and roi.search and (new := self._new_window()):
+            sighting = self._look(new, WIDE_PATCHES, expected=False) or sighting
         if sighting and (better := self._better_window(sighting)):
             sighting = self._look(better, CLOSE_PATCHES, expected=True)
         return sighting if sighting and sighting.sure else None
@@ -67,6 +70,17 @@ class Finder:
 
     def _around(self, box: Box, margin: float) -> Box:
         return within(square_around(box, margin, SMALLEST_WINDOW * self._frame_side), self._field)
+
+    def _new_window(self) -> Box | None:
+        """Around the largest new thing, if it is so small that clutter may have hidden it."""
+        if self._roi.novelty is None:
+            return None
+        novelty = cut(self._roi.novelty, self._field, (NOVELTY_CELLS, NOVELTY_CELLS))
+        largest = max(parts(novelty > 127, bridge=3), key=np.sum, default=None)
+        if largest is None or largest.sum() < LEAST_CELLS:
+            return None
+        window = bounds(widened(largest, 4), self._field)
+        return window if math.prod(window[2:]) < 0.4 * math.prod(self._field[2:]) else None
 
     def _better_window(self, sighting: Sighting) -> Box | None:
         """Another window, if this one cuts the object off or shows it too small."""

@@ -50,7 +50,7 @@ def metric(
 def head(
     material: Annotated[Path, Argument(help="A folder of training material, by kind.")],
     out: Out = Path(),
-    scenes: Annotated[int, Option(min=1, help="How many scenes to compose.")] = 8000,
+    scenes: Annotated[int, Option(min=1, help="How many scenes to compose.")] = 24000,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

@@ -38,7 +38,7 @@ class Examples:
 
 
 def train_head(
-    settings: Settings, material: Path, out: Path, scenes: int = 8000, seed: int = 0
+    settings: Settings, material: Path, out: Path, scenes: int = 24000, seed: int = 0
 ) -> None:
     """Writes `out`/head.safetensors from the folder that `gather` made."""
     rng = np.random.default_rng(seed)
@@ -100,7 +100,7 @@ def _loss(weights: Weights, tokens: Any, shares: Any) -> Any:
     return -(truth * logs).sum(-1).mean() + 0.5 * (1 - overlap).mean()
 
 
-def learn(rng: Generator, examples: Sequence[Examples], epochs: int = 7) -> Weights:
+def learn(rng: Generator, examples: Sequence[Examples], epochs: int = 8) -> Weights:
     steps = epochs * sum(len(group.tokens) // BATCH for group in examples)
     rate = optax.warmup_cosine_decay_schedule(0, 3e-3, steps // 20, steps)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(rate, weight_decay=0.1))

@@ -25,8 +25,8 @@ LENGTH = 192
 
 def prop(rng: Generator, material: Material) -> Sprite:
     kind = rng.choice(
-        ["objects", "stamps", "animals", "stick", "card", "lump"],
-        p=[0.15, 0.25, 0.2, 0.18, 0.15, 0.07],
+        ["objects", "stamps", "animals", "furniture", "stick", "card", "lump"],
+        p=[0.15, 0.23, 0.2, 0.05, 0.17, 0.14, 0.06],
     )
     if kind == "stick":
         return stick(rng, material)

@@ -36,6 +36,8 @@ def scene(
         if kind == "loose"
         else room(rng, material, height, width, close, at)
     )
+    if kind != "loose" and rng.random() < 0.2:
+        crowd(rng, material, canvas, length)
     tone = bodies.skin_tone(rng)
     if kind != "loose" and rng.random() < (0.35 if close else 0.55):
         size = height * (rng.uniform(1.2, 4) if close else rng.uniform(0.7, 1.7))
@@ -47,7 +49,8 @@ def scene(
         hold(rng, material, canvas, props.prop(rng, material), length, at, tone)
     elif kind == "loose":
         thing = canvas.place(props.prop(rng, material), max(length, height / 4), at, _turn(rng))
-        canvas.paste(thing, LOOSE, (*rng.normal(0, 4, 2), rng.uniform(0, 0.7)))
+        cast = rng.normal(0, log_uniform(rng, 0.02, 0.14) * length, 2)
+        canvas.paste(thing, LOOSE, (*cast, rng.uniform(0, 0.8)))
     if kind == "hand" or rng.random() < (0.04 if close else 0.15):
         spot = at if kind == "hand" else rng.uniform((0, 0), (width, height))
         size = min(length * rng.uniform(0.8, 1.6), 1.1 * height)
@@ -103,6 +106,19 @@ def room(
     if rng.random() < 0.4:
         canvas.colours = cv2.GaussianBlur(canvas.colours, (0, 0), rng.uniform(0.5, 1.8))
     return canvas
+
+
+def crowd(rng: Generator, material: Material, canvas: Canvas, length: float) -> None:
+    """A full shelf or a busy picture, right behind what is held and of about its size."""
+    height, width = canvas.height, canvas.width
+    if rng.random() < 0.6:
+        busy = excerpt(rng, material.pick(rng, "prints"), height, width, 0.5)
+        canvas.colours[:] = recolour(rng, busy) if rng.random() < 0.5 else busy
+    for _ in range(int(min(rng.uniform(3, 8) * height * width / length**2, 30))):
+        sprite = material.pick(rng, rng.choice(["stamps", "furniture", "animals"]))
+        at, size = rng.uniform((0, 0), (width, height)), length * log_uniform(rng, 0.5, 2.2)
+        canvas.paste(canvas.place(sprite, size, at, _turn(rng)), ROOM)
+    canvas.colours = cv2.GaussianBlur(canvas.colours, (0, 0), log_uniform(rng, 0.4, 1.6))
 
 
 def hold(
