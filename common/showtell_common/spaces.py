@@ -21,10 +21,13 @@ class FeatureSpace:
     """A view farther than this from all views of the current showing does not fit it."""
     colours: int = 0
     """So many values at the end of a vector are about colour alone."""
+    twin: float | None = None
+    """A showing that differs from its nearest object by more than this on all sides alike, and
+    has a rival as near, is of a look-alike."""
 
 
 DEEP = FeatureSpace(
-    "deep-2", size=1745, sensory=0.33, object=0.36, unknown=0.88, swap=0.99, colours=337
+    "deep-2", size=1745, sensory=0.33, object=0.36, unknown=0.88, swap=0.99, colours=337, twin=0.36
 )
 HIERARCHY = FeatureSpace(
     "hierarchy-1",

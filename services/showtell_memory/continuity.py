@@ -20,8 +20,13 @@ SURE_STEP = 0.6
 """A step this short always carries on, however steady the showing has been."""
 SUDDEN = 1.2
 """A step is a jump if it is this many times as long as the showing's usual ones."""
+SUDDEN_UPRIGHT = 1.5
+"""Vision lays a long object on its other side as it tilts past upright, which is a long step."""
 STEPS_KEPT = 20
 STEPS_TO_JUDGE = 4
+STILL_VIEWS = 10
+STILL_STEP = 0.8
+"""After so many views with too few steps to judge by, it is held still, and this is a jump."""
 
 
 class Continuity:
@@ -38,13 +43,12 @@ class Continuity:
         apart = np.linalg.norm(self._colours[: self._added] - colours, axis=1).min(initial=np.inf)
         return math.hypot(self._sensory.distance(vector) / self._swap, apart / COLOUR_SWAP)
 
-    @property
-    def longest(self) -> float:
-        """The longest step that carries on."""
+    def longest(self, views: int, upright: bool) -> float:
+        """The longest step that carries on a showing of so many views."""
         if len(self._steps) < STEPS_TO_JUDGE:
-            return STRAY_STEP
+            return STRAY_STEP if views < STILL_VIEWS else STILL_STEP
         usual = sorted(self._steps)[len(self._steps) * 9 // 10]
-        return min(max(SUDDEN * usual, SURE_STEP), LONGEST_STEP)
+        return min(max((SUDDEN_UPRIGHT if upright else SUDDEN) * usual, SURE_STEP), LONGEST_STEP)
 
     def note(self, step: float, colours: Vector) -> None:
         """Of a distinct view, so that holding still does not make every move a jump."""

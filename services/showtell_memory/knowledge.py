@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+import numpy as np
+
 from showtell_common.settings import CategorySettings
 from showtell_common.spaces import FeatureSpace
 from showtell_memory.categories import CategoryMemory, Subject
@@ -14,7 +16,8 @@ from showtell_memory.facets import Labels
 from showtell_memory.lvq import Steps
 from showtell_memory.objects import ObjectMemory
 from showtell_memory.store import Store
-from showtell_memory.voting import Match, decide
+from showtell_memory.voting import Match, decide, steady_difference
+from showtell_proto.base import Vector
 from showtell_proto.knowledge import KnownObject, LookAlike, Verdict
 from showtell_proto.sight import Figure
 
@@ -133,11 +136,19 @@ class Knowledge:
             self.match(probe)
         vectors = [probe.figure.vector for probe in probes]
         decision = decide(self.objects.comparable(vectors, [p.match for p in probes]), self.space)
-        if (winner := decision.winner) is None:
+        if (winner := decision.winner) is None or self._is_twin(winner, vectors, decision.lead):
             candidates = [self.names[each] for each in decision.candidates]
             return Verdict(state="unknown", candidates=candidates, distance=decision.distance)
         best = min(probes, key=lambda probe: probe.match[winner])
         return self._is(winner, best.figure, decision.distance)
+
+    def _is_twin(self, winner: int, vectors: Sequence[Vector], lead: float) -> bool:
+        """Other light makes a steady difference too, so a clear lead allows a larger one."""
+        if self.space.twin is None:
+            return False
+        views = np.stack([vectors[row] for row in spread_over(len(vectors), 2 * SAMPLE)])
+        taught = np.stack([self.objects.nearest_row(winner, view) for view in views])
+        return steady_difference(views, taught, self.space) > self.space.twin + lead
 
     def _is(self, object_id: int, figure: Figure, distance: float | None = None) -> Verdict:
         nearest = self.objects.nearest(object_id, figure.vector)

@@ -96,6 +96,11 @@ class ObjectMemory:
         held = self._short_term.get(object_id) or self._long_term.get(object_id)
         return held.nearest(vector) if held else None
 
+    def nearest_row(self, object_id: int, vector: Vector) -> Vector:
+        """The object's nearest representative or prototype."""
+        held = self._short_term.get(object_id) or self._long_term[object_id]
+        return min(held.blocks, key=lambda block: block.nearest(vector)).nearest_row(vector)
+
     def match(self, vector: Vector) -> dict[int, float]:
         """The distance to each object; among very many, to those that could be the nearest."""
         listed = list(self._long_term)

@@ -39,6 +39,12 @@ class Prototypes:
 
     def nearest(self, vector: Vector) -> tuple[float, int]:
         """The distance to the nearest row, and that row's view."""
-        squares = self._bias - 2 * (self._rows @ vector)
+        squares = self._squares(vector)
         row = int(squares.argmin())
-        return max(float(squares[row] + vector @ vector), 0.0) ** 0.5, self.views[row]
+        return max(float(squares[row]), 0.0) ** 0.5, self.views[row]
+
+    def nearest_row(self, vector: Vector) -> Vector:
+        return np.asarray(self._rows[int(self._squares(vector).argmin())])
+
+    def _squares(self, vector: Vector) -> Vector:
+        return np.asarray(self._bias - 2 * (self._rows @ vector) + vector @ vector)

@@ -18,6 +18,8 @@ may show both objects."""
 LESSON_SECONDS = 120.0
 RIVAL_SHARE = 0.8
 """A view is another known object's if it is this much nearer to that than to the showing."""
+UPRIGHT = 1.5
+"""An upright object is this many times as high as wide."""
 DOUBTFUL = 1.01
 """The strangeness of such a view: just too much to fit."""
 
@@ -60,7 +62,8 @@ class Showing:
     def strangeness(self, probe: Probe) -> float:
         """Up to 1, this could be a view of the same object."""
         step = self._continuity.step(probe.figure.vector, probe.seen.colours)
-        strangeness = step / self._continuity.longest
+        _, _, width, height = probe.figure.box
+        strangeness = step / self._continuity.longest(self.count, height > UPRIGHT * width)
         return DOUBTFUL if strangeness <= 1 and self._is_a_rivals(probe) else strangeness
 
     def could_be(self, probe: Probe) -> bool:

@@ -31,7 +31,7 @@ def unpack(packed: bytes, size: int) -> Vector:
 
 
 class SparseRows:
-    """A matrix that can only be multiplied by a vector."""
+    """A matrix that can only be multiplied by a vector, and read by the row."""
 
     def __init__(self, rows: FloatMap) -> None:
         kept = rows != 0
@@ -39,7 +39,15 @@ class SparseRows:
         self._places = np.nonzero(kept)[1].astype(np.uint16)
         self._values = rows[kept]
         counts = kept.sum(axis=1)
-        self._starts = np.cumsum(counts) - counts
+        self._ends = np.cumsum(counts)
+        self._starts = self._ends - counts
+        self._width = rows.shape[1]
+
+    def __getitem__(self, row: int) -> Vector:
+        own = slice(self._starts[row], self._ends[row])
+        vector = np.zeros(self._width, np.float32)
+        vector[self._places[own]] = self._values[own]
+        return vector
 
     def __matmul__(self, vector: Vector) -> Vector:
         return np.add.reduceat(self._values * vector.take(self._places), self._starts)
