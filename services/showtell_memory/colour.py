@@ -11,7 +11,7 @@ LIGHTNESSES = np.array([0.2, 0.45, 0.7, 0.95], np.float32)
 SIZE = (len(HUES) * len(SATURATIONS) + 1) * len(LIGHTNESSES)
 HUE_WIDTH = np.radians(12).item()
 WIDTH = 0.2
-GREY = 0.1
+GREY = 0.16
 """Up to this saturation a pixel has no hue, and from `WIDTH` above it all of it."""
 ADAPTATION = 0.5
 """How far the brightest pixels are taken for white. A tight crop may hold nothing white."""

@@ -12,7 +12,7 @@ from showtell_memory.vectors import Summary, VectorStore
 from showtell_proto.base import FloatMap, Vector
 
 VIEWS_PER_PROTOTYPE = 5
-FEWEST_PROTOTYPES = 24
+FEWEST_PROTOTYPES = 48
 """An object with no more representatives than this keeps them as they are."""
 RIVALS = 3
 RIVAL_VIEWS = 60

@@ -15,7 +15,7 @@ from showtell_proto.base import FloatMap
 VOTES = 10
 CLEAREST = 0.35
 """This share of the views decides. The others show an untaught side, or have a faulty mask."""
-MARGIN = 0.015
+MARGIN = 0.03
 """Two objects match about equally if their distances differ by less than this share."""
 EQUAL = 1e-3
 LEAST_PAIRS = 3

@@ -19,6 +19,8 @@ from showtell_proto.knowledge import Verdict
 
 NO_OBJECT = "_nothing"
 
+NO_VERDICT: dict[str, object] = {"state": None, "name": None, "categories": []}
+
 
 class Faults:
     """One bad file is named, the rest are still done, and the command then fails."""
@@ -134,8 +136,7 @@ def recognize(
                 verdict = session.ask(Recognize(footage=footage)).verdict
             if as_json:
                 # An unreadable showing has its line too, so that lines pair up with arguments.
-                unread = {"state": None, "name": None, "categories": [], "error": faults.last}
-                record = verdict.model_dump() if verdict else unread
+                record = verdict.model_dump() if verdict else {**NO_VERDICT, "error": faults.last}
                 print(json.dumps({"source": source, **record}), flush=True)
             elif verdict:
                 print(f"{source}: {_told(verdict)}", flush=True)

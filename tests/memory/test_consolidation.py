@@ -18,7 +18,7 @@ from showtell_memory.vectors import VectorStore
 from showtell_proto.commands import DescribeObject, Footage, Forget, RemoveView, Rename, Undo
 from tests.memory.made_up import figure_of, footage_of
 
-MANY = range(150)
+MANY = range(300)
 
 
 def distances(desk, things=("cup", "pen", "key")):
@@ -32,12 +32,12 @@ def distances(desk, things=("cup", "pen", "key")):
 def test_views_are_condensed_to_a_fifth_and_answers_stay(desk):
     for name in ("cup", "pen"):
         desk.teach(name, footage_of(name, MANY))
-    assert (desk.memory.state().short_term, desk.memory.state().long_term) == (300, 0)
+    assert (desk.memory.state().short_term, desk.memory.state().long_term) == (600, 0)
     desk.memory.consolidate()
     state = desk.memory.state()
-    assert (state.short_term, state.long_term, state.consolidating) == (0, 60, False)
+    assert (state.short_term, state.long_term, state.consolidating) == (0, 120, False)
     assert [desk.recognize(thing).name for thing in ("cup", "pen", "key")] == ["cup", "pen", None]
-    assert desk.objects()["cup"].views == 150
+    assert desk.objects()["cup"].views == 300
 
 
 def test_a_restart_finds_the_same_prototypes_ready(desk):
@@ -54,10 +54,12 @@ def test_a_restart_finds_the_same_prototypes_ready(desk):
 def test_a_removal_is_exact_however_far_the_work_had_got(new_desk, removal, steps):
     desk, clean = new_desk(), new_desk()
     for each in (desk, clean):
-        each.teach("cup", footage_of("cup", range(40)))
-        each.teach("pen", footage_of("pen", range(40)))
+        each.teach("cup", footage_of("cup", range(60)))
+        each.teach("pen", footage_of("pen", range(60)))
     name = "mug" if removal in ("forget", "merge") else "cup"
-    extra = desk.teach(name, footage_of("cup", [50] if removal == "remove view" else range(50, 90)))
+    extra = desk.teach(
+        name, footage_of("cup", [70] if removal == "remove view" else range(70, 110))
+    )
     for _ in range(steps):
         desk.memory.work()
     if removal == "undo":
@@ -68,7 +70,7 @@ def test_a_removal_is_exact_however_far_the_work_had_got(new_desk, removal, step
         desk.do(RemoveView(view=desk.do(DescribeObject(object=extra.object)).details.stored[-1].id))
     else:
         desk.do(Rename(object=extra.object, name="cup"))
-        clean.teach("cup", footage_of("cup", range(50, 90)))
+        clean.teach("cup", footage_of("cup", range(70, 110)))
     assert distances(desk) == distances(clean)
     desk.restart()
     assert distances(desk) == distances(clean)
@@ -90,11 +92,11 @@ def test_a_live_lesson_is_consolidated_when_it_ends(new_desk):
 def test_the_short_term_store_is_bounded(new_desk, monkeypatch):
     roomy, tight = new_desk(), new_desk()
     for name in ("cup", "pen", "key"):
-        roomy.teach(name, footage_of(name, range(40)))
-    monkeypatch.setattr(objects, "SHORT_TERM_CAPACITY", 50)
+        roomy.teach(name, footage_of(name, range(60)))
+    monkeypatch.setattr(objects, "SHORT_TERM_CAPACITY", 70)
     for name in ("cup", "pen", "key"):
-        tight.teach(name, footage_of(name, range(40)))
-        assert tight.memory.state().short_term == 40
+        tight.teach(name, footage_of(name, range(60)))
+        assert tight.memory.state().short_term == 60
     assert tight.recognize("cup").name == "cup"
     assert distances(tight) == distances(roomy)
 
@@ -103,7 +105,7 @@ def test_consolidation_can_be_turned_off(new_desk):
     desk = new_desk(consolidating=False)
     desk.teach("cup", footage_of("cup", MANY))
     desk.memory.consolidate()
-    assert (desk.memory.state().short_term, desk.memory.state().long_term) == (150, 0)
+    assert (desk.memory.state().short_term, desk.memory.state().long_term) == (300, 0)
 
 
 def test_lvq_moves_a_prototype_away_from_a_rival_at_the_border():
@@ -155,12 +157,12 @@ def test_sparse_vectors_are_stored_and_compared_without_their_zeros():
 
 def test_prototypes_of_sparse_views_stay_small_on_disk(new_desk):
     desk = new_desk(space=HIERARCHY)
-    own = ({"space": HIERARCHY.name, "vector": sparse_vector(seed)} for seed in range(40))
-    footage = Footage(frames=40, figures=[figure_of("cup").model_copy(update=u) for u in own])
+    own = ({"space": HIERARCHY.name, "vector": sparse_vector(seed)} for seed in range(80))
+    footage = Footage(frames=80, figures=[figure_of("cup").model_copy(update=u) for u in own])
     desk.teach("cup", footage)
     desk.memory.consolidate()
     assert desk.verdict(footage).name == "cup"
-    assert len(desk.on_disk()) < 40 * 4 * HIERARCHY.size / 3
+    assert len(desk.on_disk()) < 80 * 4 * HIERARCHY.size / 3
     assert DEEP.name.encode() not in desk.on_disk()
 
 
