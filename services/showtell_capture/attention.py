@@ -106,7 +106,7 @@ class Attention:
             cues = (sight.smooth, self._motion.changed, self._room.novelty)
             if self._fixtures.is_fixture(place, *cues, elapsed):
                 self.tracker.dismiss()
-                self._room.adopt(place.grown(SHIELD), sight.smooth)
+                self._room.adopt(place.grown(SHIELD), sight.smooth, self._motion.changed)
         if self.tracker.track:
             self._pacer.wake(sight.time)
         else:

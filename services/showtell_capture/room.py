@@ -33,12 +33,11 @@ class Room:
         self._still_for[:] = 0
         self.novelty = None
 
-    def adopt(self, place: Region, smooth: Map) -> None:
-        """What vision took for an object there has proved to be part of the room."""
-        unsure = np.zeros(self._seen_for.shape, bool)
-        unsure[place.slices] = self._seen_for[place.slices] == 0
-        self._colour[unsure] = smooth[unsure]
-        self._seen_for[unsure] = PROVISIONAL_SECONDS
+    def adopt(self, place: Region, smooth: Map, changed: Map) -> None:
+        """What vision took for an object there is part of the room, even if it was nudged."""
+        taken = place.mask(changed.shape) & (~changed | (self._seen_for == 0))
+        self._colour[taken] = smooth[taken]
+        self._seen_for[taken] = np.maximum(self._seen_for[taken], PROVISIONAL_SECONDS)
 
     def disown(self, place: Region) -> None:
         """Vision sees an object there. If it was learned a moment ago, that was a mistake."""

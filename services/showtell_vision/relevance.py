@@ -11,7 +11,7 @@ from showtell_vision.windows import Map, cut, widened
 NEAR_ODDS = (30.0, 0.2)
 NOVELTY_ODDS = (25.0, 1.0, 0.2)
 """Factors on the odds of "room", from none of the cue to all of it."""
-LEAST_NOVELTY = 0.3
+LEAST_NOVELTY = 0.4
 """What differs less from the learned room is room. Half of it keeps a track going."""
 FAR_AWAY = 0.2
 """Something held that spans less of the frame, and is neither new nor moving, is not shown."""
