@@ -94,8 +94,9 @@ class Board:
         return found
 
     def stations(self) -> dict[str, Heartbeat]:
-        """The last heartbeat of each station's capture."""
-        beats = (pulse.beat for pulse in self._pulses.values() if not pulse.beat.standing_by)
+        """The last heartbeat of each station's capture, and not that of one it took over from."""
+        pulses = sorted(self._pulses.values(), key=lambda pulse: pulse.heard_at)
+        beats = (pulse.beat for pulse in pulses if not pulse.beat.standing_by)
         return {beat.station: beat for beat in beats if beat.service == "capture" and beat.station}
 
     def percept(self, station: str, now: float) -> Percept | None:
