@@ -176,6 +176,14 @@ class Console(httpx.Client):
             answer = self.get(path, timeout=timeout)
             return answer.json() if answer.status_code == 200 else None
 
+    def ask(self, path):
+        """As `read`, but it waits for an answer."""
+        (answer,) = wait_for(lambda: (got := self.read(path)) is not None and [got], path, PATIENCE)
+        return answer
+
+    def objects(self):
+        return self.ask("/api/objects")
+
     def services(self, service=None):
         listed = (self.read("/status") or {"services": []})["services"]
         return [each for each in listed if service in (None, each["service"])]
@@ -184,7 +192,19 @@ class Console(httpx.Client):
         return [each for each in self.services(service) if each["state"] in ("ok", "slow")]
 
     def wait_for_working(self, count, service=None):
-        wait_for(lambda: len(self.working(service)) == count, (count, service), PATIENCE, 0.2)
+        def found():
+            return len(working := self.working(service)) == count and working
+
+        return wait_for(found, (count, service), PATIENCE, 0.2)
+
+    def wait_for_busy_workers(self, count):
+        """Each has done some work, and none is listed as gone."""
+
+        def found():
+            done = [each["counts"]["done"] for each in self.services("vision")]
+            return len(done) == count and all(done)
+
+        wait_for(found, f"{count} busy workers", PATIENCE, 0.2)
 
     def wait_for_percept(self, station="main", **wanted):
         last = {}

@@ -88,8 +88,8 @@ class Teachers:
 
     def lost_and_doubled(self):
         acknowledged = {*self.uploaded, *self.told}  # first, since the teaching goes on
-        known = {each["name"] for each in self._console.read("/api/objects")}
-        log = self._console.read("/api/log?limit=100000")
+        known = {each["name"] for each in self._console.objects()}
+        log = self._console.ask("/api/log?limit=100000")
         taught = Counter(each["name"] for each in log if each["action"] == "teach")
         # A new name for the same showing is a correction, which undoes the lesson before it.
         corrected = {each["name"] for each in log if each["action"] == "undo"} & set(self.told)

@@ -37,8 +37,7 @@ def test_two_workers_learn_and_recognise_an_object(console):
 
     wait(lambda: recognised(CUP) == "mug", "the cup to be known from other sides")
     assert recognised(BOX) is None
-    workers = console.services("vision")
-    assert [worker["counts"]["done"] > 0 for worker in workers] == [True, True]
+    console.wait_for_busy_workers(2)
 
 
 def test_containers_are_healthy_unprivileged_and_hold_only_their_own_keys(project, console):
@@ -58,9 +57,9 @@ def test_containers_are_healthy_unprivileged_and_hold_only_their_own_keys(projec
 
 
 def test_commands_work_inside_a_container_through_the_running_system(project, console):
-    assert json.loads(project.showtell("memory", "objects", "--json")) == console.read(
-        "/api/objects"
-    )
+    # Only the names are compared: the mug is still shown, so its views grow.
+    inside = json.loads(project.showtell("memory", "objects", "--json"))
+    assert [each["name"] for each in inside] == [each["name"] for each in console.objects()]
     assert "takes this machine's key" in project.showtell("capture", "doctor", "hub")
 
 
@@ -71,7 +70,7 @@ def test_the_backup_commands_of_the_manual_work(project, console):
     project.shell(save)
     project.showtell("memory", "forget", "kept")
     project.shell(restore)
-    assert "kept" in [each["name"] for each in console.read("/api/objects")]
+    assert "kept" in [each["name"] for each in console.objects()]
     project.showtell("memory", "forget", "kept")
 
 
@@ -89,7 +88,8 @@ def test_a_service_that_dies_is_restarted(project, console):
 
 def test_cluster_lists_containers_and_shows_logs(project, console):
     listed = json.loads(cluster(project, "list", "--json"))
-    assert {each["host"] for each in listed} == {each["host"] for each in console.working()}
+    hosts = {each["host"] for each in listed}
+    wait(lambda: hosts == {each["host"] for each in console.working()}, hosts)
     assert "-status-1 | The console is at" in cluster(project, "logs", "status")
     assert "no container" in one_sentence("cluster", "logs", "tea", "--project", project.name)
 
@@ -101,12 +101,7 @@ def test_workers_scale_while_the_showing_goes_on(project, console):
         (1, lambda: project.compose("up", "--detach", "--no-build", "--scale=vision=1")),
     ):
         scale()
-
-        def all_work(count=count):
-            done = [each["counts"]["done"] for each in console.services("vision")]
-            return len(done) == count and all(done)
-
-        wait(all_work, f"{count} workers, and none listed as gone")
+        console.wait_for_busy_workers(count)
         console.wait_for_percept(state="known")
 
 
@@ -115,8 +110,8 @@ def test_without_workers_readyz_says_so_and_frames_are_dropped(project, console)
         return console.services("hub")[0]["counts"]
 
     cluster(project, "scale", 0)
-    readiness = wait(lambda: (got := console.get("/readyz")).is_error and got.json(), "503")
-    assert readiness["missing"] == ["No vision service is running."]
+    missing = ["No vision service is running."]
+    wait(lambda: (got := console.get("/readyz")).is_error and got.json()["missing"] == missing, 503)
     dropped = hub_counts()["dropped"]
     wait(lambda: hub_counts()["dropped"] > dropped + 3, "frames to be dropped")
     cluster(project, "scale", 1)

@@ -42,14 +42,14 @@ def console(site, learning):
 
 def test_what_one_station_is_taught_another_names(console):
     assert console.base_url.scheme == "https"
-    assert len({each["host"] for each in console.working()}) == 10
+    assert len({each["host"] for each in console.wait_for_working(10)}) == 10
     for station in ("main", "door"):
         console.wait_for_percept(station, state="unknown")
     assert console.say("this is a mug").startswith("Okay")
     at_door = console.wait_for_percept("door", state="known", name="mug")
     assert at_door["lesson"] is None
-    assert at_door["showing"] != console.read("/api/stations/main")["showing"]
-    assert all(worker["counts"]["done"] for worker in console.services("vision"))
+    assert at_door["showing"] != console.ask("/api/stations/main")["showing"]
+    console.wait_for_busy_workers(2)
 
 
 def test_a_withdrawn_key_shuts_out_that_machine_alone(learning, console):
@@ -66,7 +66,7 @@ def test_a_withdrawn_key_shuts_out_that_machine_alone(learning, console):
 
 def test_a_full_disk_refuses_the_lesson_and_keeps_the_old_ones(learning, console):
     def names():
-        return {each["name"] for each in console.read("/api/objects")}
+        return {each["name"] for each in console.objects()}
 
     console.upload("/api/teach", CUP, name="mug").raise_for_status()
     memory = learning.container("memory")

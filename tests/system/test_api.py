@@ -68,7 +68,7 @@ def test_teaching_by_typing_with_events_and_previews(system):
         percept = system.wait_for_percept("unknown")
         assert len(percept["outline"]) > 3
         assert system.say("This is a <b>thing</b>") == "Okay, this is “<b>thing</b>”."
-        assert system.percept()["name"] == "<b>thing</b>"
+        system.wait_for_percept("known", name="<b>thing</b>")
         assert system.say("undo").startswith("Okay")
         assert sorted(system.names()) == sorted([CUP, BOX])
         kinds = set()

@@ -44,9 +44,9 @@ def test_each_service_that_dies_is_restarted_and_ctrl_c_leaves_none(tmp_path, fi
         system.wait_until_ready()
         wait_for(lambda: system.percept()["showing"], "a showing")
         assert system.say("this is a cup") == "Okay, this is “cup”."
-        pids = {each["pid"] for each in system.get("/status")["services"]}
         processes = system.processes()
-        assert pids == {process.pid for process in processes[1:]}
+        pids = {process.pid for process in processes[1:]}
+        wait_for(lambda: pids == {each["pid"] for each in system.get("/status")["services"]}, pids)
         assert len(pids) == len(killed)
 
         for process in processes:  # as a terminal does
@@ -59,7 +59,7 @@ def test_two_systems_do_not_collide_and_none_outlives_its_launcher(tmp_path):
     with up(tmp_path / "one") as one, up(tmp_path / "two", "--camera", "/dev/video99") as two:
         one.wait_until_ready()
         wait_for(lambda: "video99" in (two.percept()["hint"] or ""), "the missing camera")
-        assert "camera" in two.http.get("/readyz").json()["missing"][0]
+        wait_for(lambda: "camera" in str(two.http.get("/readyz").json()["missing"]), "/readyz")
         assert one.token != two.token
 
         processes = one.processes()
