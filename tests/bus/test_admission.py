@@ -29,9 +29,12 @@ def status(settings, start):
     return start(StatusService(settings))
 
 
+def reports_of(status, instance):
+    return [each for each in status.board.services(time.monotonic()) if each.instance == instance]
+
+
 def refusal_of(status, instance):
-    reports = status.board.services(time.monotonic())
-    return next((r for r in reports if r.instance == instance and r.state == "problem"), None)
+    return next((each for each in reports_of(status, instance) if each.state == "problem"), None)
 
 
 def run_jobs(status):
@@ -39,14 +42,19 @@ def run_jobs(status):
         status.request(Job(sender=status.instance, roi=ROI), JobDone, 60).result()
 
 
-def test_a_worker_of_an_unwanted_feature_space_gets_no_work(settings, start, status):
+def test_a_worker_of_an_unwanted_feature_space_gets_no_work(
+    settings, start, status, monkeypatch, caplog
+):
+    # The hub would forget the wanted space while memory is held up.
+    monkeypatch.setattr("showtell_hub.workers.SILENCE", 60)
     start(MemoryService(settings))
     misfit = Worker(settings)
     misfit.facts["space"] = "other-9"
     start(misfit)
     report = wait_for(lambda: refusal_of(status, misfit.instance))
     assert "other-9" in report.problem
-    assert "vision" in "".join(status.board.missing(time.monotonic()))
+    wait_for(lambda: "vision: It is refused" in "".join(status.board.missing(time.monotonic())))
+    wait_for(lambda: "Refused vision" in caplog.text, "the hub to know it too")
     start(Worker(settings))
     run_jobs(status)
     assert misfit.jobs == 0
@@ -70,12 +78,17 @@ def test_a_worker_of_another_protocol_is_named_and_gets_no_work(settings, start,
         assert newer.receive(0) == []
 
 
-def test_a_second_memory_is_refused_and_never_takes_over(settings, start, status, tmp_path):
+def test_a_second_memory_is_refused_and_never_takes_over(
+    settings, start, status, tmp_path, monkeypatch
+):
     elsewhere = settings.model_copy(update={"data": tmp_path / "2", "keys": settings.key_folder})
-    remote = Remote(status, "test")
-    with MemoryService(settings).in_background():
+    remote = Remote(status, "test", 60)
+    with MemoryService(settings).in_background(), monkeypatch.context() as patch:
         remote.ask(ListObjects())
-        second = start(MemoryService(elsewhere))
+        second = MemoryService(elsewhere)
+        # Its second of listening begins after this block, however late it hears the first.
+        patch.setattr(second._seniority, "note_joined", lambda now: None)
+        start(second)
         remote.ask(TeachFootage(name="cup", footage=footage_of("cup")))
         assert "has the job" in wait_for(lambda: refusal_of(status, second.instance)).problem
     order = TeachFootage(name="box", footage=footage_of("box"))
@@ -88,10 +101,12 @@ def test_a_second_memory_is_refused_and_never_takes_over(settings, start, status
 
 
 def test_a_second_camera_of_one_station_stands_by_until_the_first_has_gone(settings, start, status):
-    first, second = (Node("capture", settings, station="main") for _ in range(2))
+    first = Node("capture", settings, station="main")
     other = start(Node("capture", settings, station="door"))
     with first.in_background():
-        start(second)
+        # The second gives way only if the first is older by more than a heartbeat's delay.
+        wait_for(lambda: any(each.uptime > 1 for each in reports_of(status, first.instance)))
+        second = start(Node("capture", settings, station="main"))
         assert "station name" in wait_for(lambda: refusal_of(status, second.instance)).advice
         assert not refusal_of(status, other.instance)
     wait_for(lambda: status.board.stations().get("main", first).instance == second.instance)

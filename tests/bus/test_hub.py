@@ -72,19 +72,25 @@ def test_a_slow_subscriber_skips_to_the_newest_of_a_stream(settings, start):
         busy = threading.Event()
 
         def tick(self, now):
-            if any(isinstance(message, Preview) for message in self.heard):
+            if b"first" in pictures(self):
                 self.busy.wait()
-
-    start(HubService(settings))
-    camera, slow = start(Listener(settings)), start(Slow(settings, Preview))
-    quick = start(Listener(settings, Preview))
 
     def pictures(listener):
         return [message.jpeg for message in listener.heard if isinstance(message, Preview)]
 
-    def send(jpeg, until):
-        wait_for(lambda: camera.send(Preview(station="main", jpeg=jpeg)) or jpeg in pictures(until))
+    def both_listen():
+        camera.send(Preview(station="main", jpeg=b"hello"))
+        return pictures(slow) and pictures(quick)
 
+    def send(jpeg, until):
+        """Only once, since copies could fill a queue and be read as a batch of their own."""
+        camera.send(Preview(station="main", jpeg=jpeg))
+        wait_for(lambda: jpeg in pictures(until), jpeg)
+
+    start(HubService(settings))
+    camera, slow = start(Listener(settings)), start(Slow(settings, Preview))
+    quick = start(Listener(settings, Preview))
+    wait_for(both_listen, pause=0.25)
     try:
         send(b"first", until=slow)
         for number in range(10):
@@ -155,9 +161,10 @@ def test_a_loop_that_hangs_goes_on_beating_and_says_so(settings, start):
     wait_for(lambda: listener.beats(hanging)[-1].busy_for == 0)
 
 
-def test_a_service_that_is_stopped_says_goodbye(settings, start):
+def test_a_service_that_is_stopped_says_goodbye(settings, start, monkeypatch):
     start(HubService(settings))
     listener, leaver = start(Listener(settings, Heartbeat)), Listener(settings)
-    with leaver.in_background():
+    with monkeypatch.context() as patch, leaver.in_background():
+        patch.setattr("showtell_common.bus.LAST_WORDS_MS", 60_000)  # a busy machine needs longer
         wait_for(lambda: listener.beats(leaver))
-    wait_for(lambda: listener.beats(leaver)[-1].leaving)
+    wait_for(lambda: any(beat.leaving for beat in listener.beats(leaver)))

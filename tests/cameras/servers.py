@@ -13,16 +13,9 @@ from urllib.parse import quote
 import av
 
 from tests import scenes
+from tests.waiting import wait_for
 
 USER, PASSWORD = "admin", "s3cr#t/p@ss"
-
-
-def until(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
-    return result
 
 
 class Server(socketserver.ThreadingTCPServer):
@@ -39,7 +32,7 @@ class Server(socketserver.ThreadingTCPServer):
         return f"{scheme}://{USER}:{quote(password, safe='')}@127.0.0.1:{self.port}{path}"
 
     def is_up(self):
-        until(lambda: self.state != "silent", 60)
+        wait_for(lambda: self.state != "silent")
         return self.state == "up"
 
     def server_close(self):

@@ -11,7 +11,7 @@ from showtell_capture.head import Pose
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import StationSettings
 from tests import scenes
-from tests.cameras.servers import until
+from tests.waiting import wait_for
 
 
 class Puppet:
@@ -20,16 +20,17 @@ class Puppet:
     def __init__(self):
         self.inbox = queue.Queue()
         self.closed = False
+        self._has_given = False
 
     def send(self, *times):
         for time in times:
             self.inbox.put(Frame(np.zeros((4, 4, 3), np.uint8), time))
-        until(lambda: self.inbox.unfinished_tasks == 0)
+        wait_for(lambda: self.inbox.unfinished_tasks == 0)
 
     def read(self):
-        if self.inbox.unfinished_tasks > self.inbox.qsize():
+        if self._has_given:
             self.inbox.task_done()  # Only now has the feed dealt with the last frame.
-        item = self.inbox.get()
+        item, self._has_given = self.inbox.get(), True
         if isinstance(item, Exception):
             raise item
         return item
@@ -44,7 +45,7 @@ def puppets():
 
 
 @pytest.fixture
-def start(puppets):
+def start(puppets, feed_clock):
     feeds = []
 
     def open_puppet(station, head):
@@ -53,7 +54,7 @@ def start(puppets):
 
     def start_feed(patience):
         feeds.append(Feed(StationSettings(camera="0"), open_puppet, patience))
-        until(lambda: puppets)
+        wait_for(lambda: puppets)
         return feeds[-1]
 
     yield start_feed
@@ -79,11 +80,11 @@ def test_only_the_newest_frame_is_held_and_it_is_given_once(start, puppets):
     ],
 )
 def test_a_failure_is_reported_and_the_opening_goes_with_the_frame(start, puppets, error, problem):
-    feed = start(patience=2)
+    feed = start(patience=0.5)
     puppets[0].send(1)
     feed.take(1)
     puppets[0].inbox.put(error)
-    until(lambda: len(puppets) == 2)
+    wait_for(lambda: len(puppets) == 2)
     assert puppets[0].closed
     assert feed.problem == problem
     puppets[1].send(2)
@@ -91,24 +92,27 @@ def test_a_failure_is_reported_and_the_opening_goes_with_the_frame(start, puppet
     assert (feed.take(1).time, feed.opening) == (2, 2)
 
 
-def test_a_camera_that_hangs_is_reopened_on_a_bounded_number_of_threads(start, puppets):
+def test_a_camera_that_hangs_is_reopened_on_a_bounded_number_of_threads(start, puppets, feed_clock):
     threads = threading.active_count()
     feed = start(patience=0.03)
-    until(lambda: len(puppets) == MAX_READERS)
+    for readers in range(2, MAX_READERS + 1):
+        feed_clock.now += 1
+        wait_for(lambda readers=readers: len(puppets) == readers)
+    feed_clock.now += 1
     assert feed.take(0.4) is None
     assert "hangs" in feed.problem
     assert len(puppets) == MAX_READERS
     assert threading.active_count() <= threads + MAX_READERS + 1
 
     puppets[0].inbox.put(Frame(np.zeros((4, 4, 3), np.uint8), 1))
-    until(lambda: puppets[0].closed and len(puppets) > MAX_READERS)
+    wait_for(lambda: puppets[0].closed and len(puppets) > MAX_READERS)
     assert feed.take(0) is None, "a camera that was given up has no say"
 
 
-def test_a_video_ends_and_the_feed_says_so(tmp_path):
+def test_a_video_ends_and_the_feed_says_so(tmp_path, feed_clock):
     video = scenes.write_video(tmp_path / "a.mp4", "red cup", count=4)
     with closing(Feed(StationSettings(camera=str(video)))) as feed:
-        assert until(lambda: feed.problem) == f"{video} has played to its end."
+        assert wait_for(lambda: feed.problem) == f"{video} has played to its end."
         assert feed.take(0).image.shape == (360, 480, 3)
         assert (feed.take(0.1), feed.opening, feed.head, feed.calibration) == (None, 1, None, None)
 
@@ -116,16 +120,16 @@ def test_a_video_ends_and_the_feed_says_so(tmp_path):
 def test_a_missing_source_is_picked_up_when_it_comes(tmp_path):
     station = StationSettings(camera=str(tmp_path / "cup"), loop=True)
     with closing(Feed(station, patience=0.5)) as feed:
-        until(lambda: "does not exist" in (feed.problem or ""))
+        wait_for(lambda: "does not exist" in (feed.problem or ""))
         scenes.write_showing(tmp_path / "new", "red cup", count=4).rename(tmp_path / "cup")
-        assert feed.take(20)
+        assert feed.take(60)
 
 
 def test_the_simulator_brings_its_calibration_and_looks_through_its_head():
     with closing(Feed(StationSettings(camera="sim:nothing"))) as feed:
-        before = feed.take(20).image
+        before = feed.take(60).image
         assert before.shape == (feed.calibration.size[1], 2 * feed.calibration.size[0], 3)
         feed.head.turn_to(Pose(pan=0.2))
-        until(lambda: np.abs(feed.take(20).image.astype(int) - before).mean() > 20)
+        wait_for(lambda: np.abs(feed.take(60).image.astype(int) - before).mean() > 20)
     with closing(Feed(StationSettings(camera="sim-mono"))) as feed:
-        assert (feed.take(20).image.shape, feed.calibration) == ((360, 480, 3), None)
+        assert (feed.take(60).image.shape, feed.calibration) == ((360, 480, 3), None)

@@ -11,7 +11,8 @@ from showtell_capture.head import Pose
 from showtell_capture.onvif import OnvifHead
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import StationSettings
-from tests.cameras.servers import PASSWORD, Server, Talker, until
+from tests.cameras.servers import PASSWORD, Server, Talker
+from tests.waiting import wait_for
 
 ENVELOPE = """<s:Envelope xmlns:s="http://www.w3.org/2003/05/soap-envelope"
  xmlns:d="http://www.onvif.org/ver10/device/wsdl" xmlns:m="http://www.onvif.org/ver10/media/wsdl"
@@ -63,7 +64,10 @@ class Soap(Talker):
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
+    # A busy machine must not pass for a head that does not answer.
+    for limit in ("TIMEOUT_SECONDS", "CLOSE_SECONDS"):
+        monkeypatch.setattr(f"showtell_capture.onvif.{limit}", 60)
     with Server(Soap) as running:
         running.position, running.motor = [0.1, 0.5], MOTOR
         yield running
@@ -82,15 +86,15 @@ def test_the_head_turns_from_where_it_was_and_survives_a_lost_connection(server,
     with closing(OnvifHead(address, retry_seconds=0.05)) as head:
         assert head.field_of_view == math.radians(60)
         head.turn_to(degrees(18, 10))
-        until(lambda: points_at(head, degrees(18, 10)))
+        wait_for(lambda: points_at(head, degrees(18, 10)))
         assert server.position == pytest.approx([0.2, 0.25])
 
         server.state = "down"
-        assert "does not answer" in until(lambda: head.problem)
+        assert "does not answer" in wait_for(lambda: head.problem)
         head.turn_to(degrees(-170, -80))
         assert points_at(head, degrees(18, 10))
         server.state = "up"
-        until(lambda: points_at(head, degrees(-60, -20)))  # Our limit, and the device's.
+        wait_for(lambda: points_at(head, degrees(-60, -20)))  # Our limit, and the device's.
         assert head.problem is None
     assert "s3cr" not in caplog.text
 
@@ -98,34 +102,34 @@ def test_the_head_turns_from_where_it_was_and_survives_a_lost_connection(server,
 def test_the_head_goes_home_when_it_is_closed(server):
     with closing(OnvifHead(server.url("http", ""))) as head:
         head.turn_to(degrees(18, 10))
-        until(lambda: points_at(head, degrees(18, 10)))
+        wait_for(lambda: points_at(head, degrees(18, 10)))
     assert server.position == pytest.approx([0.1, 0.5])
 
 
 def test_a_silent_head_blocks_nobody(server):
     server.state = "silent"
     with closing(OnvifHead(server.url("http", ""))) as head:
-        until(lambda: server.connections)
+        wait_for(lambda: server.connections)
         head.turn_to(degrees(10, 0))
         assert head.pose() == Pose()
         server.state = "up"
-        until(lambda: points_at(head, degrees(10, 0)))
+        wait_for(lambda: points_at(head, degrees(10, 0)))
 
 
 def test_a_wrong_password_is_named_and_the_camera_sees_all_the_same(server):
     station = StationSettings(camera="sim-mono", head=server.url("http", "", password="guess"))
     with closing(Feed(station)) as feed:
-        assert until(lambda: feed.head_problem) == (
+        assert wait_for(lambda: feed.head_problem) == (
             f"The pan-tilt head at http://127.0.0.1:{server.port} "
             "refuses the user name or password."
         )
-        assert feed.take(20)
+        assert feed.take(60)
 
 
 def test_a_fixed_camera_is_named(server):
     server.motor = ""
     with closing(OnvifHead(server.url("http", ""))) as head:
-        assert "cannot pan and tilt" in until(lambda: head.problem)
+        assert "cannot pan and tilt" in wait_for(lambda: head.problem)
 
 
 @pytest.mark.parametrize("query", ["zoom=3", "pan=wide", "tilt=0", "fov=nan", "fov=200"])

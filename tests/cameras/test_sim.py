@@ -14,7 +14,7 @@ from showtell_capture.sim.things import parse_name, thing_names
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import StationSettings
 from tests import scenes
-from tests.cameras.servers import until
+from tests.waiting import wait_for
 
 MONO = Scene(stereo=False)
 CUP = [Act("show", "red cup")]
@@ -131,7 +131,7 @@ def test_a_cue_file_directs_the_camera(tmp_path):
 
         assert red_pixels() < 100
         cue.write_text("red cup")
-        until(lambda: red_pixels() > 1000)
+        wait_for(lambda: red_pixels() > 1000)
         cue.write_text("red unicorn")
         with pytest.raises(ShowtellError, match="red unicorn"):
-            until(lambda: camera.read() is None)
+            wait_for(lambda: camera.read() is None)

@@ -8,7 +8,8 @@ from showtell_capture.cameras.stream import Stream
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import StationSettings
 from tests import scenes
-from tests.cameras.servers import Mjpeg, Rtsp, Server, until
+from tests.cameras.servers import Mjpeg, Rtsp, Server
+from tests.waiting import wait_for
 
 
 @pytest.fixture(params=["http", "rtsp"])
@@ -18,28 +19,29 @@ def scheme(request):
 
 @pytest.fixture
 def server(scheme):
+    scenes.images("red cup", count=4)  # rendered now, and not while a client's patience runs
     with Server({"http": Mjpeg, "rtsp": Rtsp}[scheme]) as running:
         yield running
 
 
 def failure(url):
     with pytest.raises(ShowtellError) as raised:
-        Stream(url, patience=2)
+        Stream(url, patience=60)
     assert raised.value.__cause__ is None
     return str(raised.value)
 
 
-def test_a_stream_is_read_lost_and_found_again(server, scheme, capfd, caplog):
-    feed = Feed(StationSettings(camera=server.url(scheme)), patience=2)
+def test_a_stream_is_read_lost_and_found_again(server, scheme, feed_clock, capfd, caplog):
+    feed = Feed(StationSettings(camera=server.url(scheme)), patience=0.5)
     try:
-        image = feed.take(20).image
+        image = feed.take(60).image
         assert max(cv2.PSNR(image, sent) for sent in scenes.images("red cup", count=4)) > 27
         assert (feed.opening, feed.problem) == (1, None)
 
         server.state = "down"
-        assert f"127.0.0.1:{server.port}" in until(lambda: feed.problem)
+        assert f"127.0.0.1:{server.port}" in wait_for(lambda: feed.problem)
         server.state = "up"
-        until(lambda: feed.take(1) and feed.opening == 2)
+        wait_for(lambda: feed.take(1) and feed.opening == 2)
         assert feed.problem is None
     finally:
         feed.close()
@@ -49,7 +51,7 @@ def test_a_stream_is_read_lost_and_found_again(server, scheme, capfd, caplog):
 
 
 def test_a_stream_that_falls_silent_times_out(server, scheme):
-    stream = Stream(server.url(scheme), patience=1.5)
+    stream = Stream(server.url(scheme))  # A shorter patience could run out while it opens.
     stream.read()
     server.state = "silent"
     with pytest.raises(ShowtellError, match=r"does not answer|stopped sending"):

@@ -2,10 +2,12 @@
 
 from contextlib import ExitStack, contextmanager
 
+from showtell.session import state_of
 from showtell_common.ports import free_hub_port
 from showtell_hub.service import HubService
 from showtell_memory.service import MemoryService
 from showtell_vision.service import VisionService
+from tests.waiting import wait_for
 
 
 @contextmanager
@@ -17,3 +19,8 @@ def running(settings):
             service = kind(settings)
             stack.enter_context(service.in_background())
         yield service, settings
+
+
+def wait_until_consolidated(session):
+    """A running memory waits only some seconds for this before it recognises."""
+    wait_for(lambda: not state_of(session).consolidating, "consolidation")

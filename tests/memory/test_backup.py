@@ -17,7 +17,7 @@ from showtell_proto import commands
 from showtell_proto.work import Pictures
 from tests import scenes
 from tests.memory.made_up import Desk
-from tests.memory.services import running
+from tests.memory.services import running, wait_until_consolidated
 from tests.running import one_sentence, showtell
 
 CUP, BOX, OTHER = scenes.NAMES[:3]
@@ -72,6 +72,8 @@ def test_both_work_while_the_system_runs(source, tmp_path, everything, models):
         export(file, data=first)
     with running(Settings(data=second, models=models)):
         import_(file, data=second)
+        with open_session(Settings(data=second)) as session:
+            wait_until_consolidated(session)
         assert everything(second) == everything(source)
     assert not list(second.glob("import*"))
 

@@ -14,7 +14,7 @@ from showtell_proto.commands import ChangeFeatures, Forget, ListLessons, Recogni
 from showtell_proto.work import Pictures
 from tests import scenes
 from tests.memory.made_up import footage_of
-from tests.memory.services import running
+from tests.memory.services import running, wait_until_consolidated
 from tests.running import showtell
 from tests.waiting import wait_for
 
@@ -105,6 +105,7 @@ def test_a_running_system_changes_with_its_workers(settings, filmed):
         assert settle_features(session, "hierarchy") == HIERARCHY.name
         wait_for(lambda: worker.facts["space"] == HIERARCHY.name, "the worker to follow")
         footage = embedded(session, filmed(CUP), HIERARCHY)
+        wait_until_consolidated(session)
         served = session.ask(Recognize(footage=footage)).verdict
     assert served.name == CUP
     with open_session(settings) as session:

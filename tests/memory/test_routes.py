@@ -24,7 +24,8 @@ def http(desk, models):
 
     desk.teach("red kettle")
     desk.memory.close()
-    with running(Settings(data=desk.data, models=models, port=free_port())) as (_, settings):
+    with running(Settings(data=desk.data, models=models)) as (_, settings):
+        settings = settings.model_copy(update={"port": free_port()})  # just before it is bound
         status = build(ServiceName.STATUS, settings)
         thread = threading.Thread(target=status.run)
         thread.start()

@@ -72,47 +72,58 @@ class HeldObject(Node):
 
 
 @pytest.fixture(scope="module")
-def system(tmp_path_factory):
+def said():
+    """Made before the system starts: Piper would hold up the views, and so end the showing."""
+    return {
+        "yes": speak("Yes, this is correct.", JOHN),
+        "no": speak("No, this is wrong."),
+        "banana": speak("This is a banana."),
+        "hammer": speak("That is a hammer."),
+        "chatter": speak("Can somebody close the window?"),
+        "red car": np.concatenate([speak("This is"), pause(1), speak("a red car.")]),
+    }
+
+
+@pytest.fixture(scope="module")
+def listening(tmp_path_factory, said):
     """Vosk's address refuses the connection, so Whisper listens."""
     data = tmp_path_factory.mktemp("station") / "data"
     settings = {"SHOWTELL_SPEECH__ENGINE": "auto", "SHOWTELL_SPEECH__THREADS": "1"}
     with up(data, speech=True, **settings) as system, HeldObject(data).in_background():
         wait_for(lambda: speech_of(system)["facts"].get("engine") == "whisper", timeout=240)
-        system.wait_for_percept("unknown")
         yield system
 
 
-@pytest.fixture(scope="module")
-def yes():
-    """Made beforehand, since a question does not wait for Piper to load."""
-    return speak("Yes, this is correct.", JOHN)
+@pytest.fixture
+def system(listening):
+    listening.wait_for_percept("unknown")
+    return listening
 
 
-def test_a_recording_teaches_after_a_yes(system, yes):
-    asked = hear(system, wav(speak("This is a banana."), 44100)).json()
+def test_a_recording_teaches_after_a_yes(system, said):
+    asked = hear(system, wav(said["banana"], 44100)).json()
     assert asked == {"text": "This is a banana.", "reply": "Did you say: banana?"}
     assert system.names() == []
     assert hear(system, wav(pause(1))).json() == {"text": "", "reply": ""}
-    answer = hear(system, wav(yes, 8000)).json()
+    answer = hear(system, wav(said["yes"], 8000)).json()
     assert answer["reply"] == "Okay, this is “banana”."
     assert system.names() == ["banana"]
     system.say("undo")
 
 
-def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system, yes):
-    no = speak("No, this is wrong.")
+def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system, said):
     with microphone(system, "open") as (sender, next_event):
-        send(sender, speak("Can somebody close the window?"), pause(1))
+        send(sender, said["chatter"], pause(1))
         assert next_event("heard")["spoken"]
         assert next_event("say")["text"] == ""
-        send(sender, speak("That is a hammer."), pause(1))
+        send(sender, said["hammer"], pause(1))
         question = next_event("say")
         assert question["text"] == "Did you say: hammer?"
         assert question["yes_or_no"] and question["aloud"]
         sender.send("speaking")
-        send(sender, no, pause(1))
+        send(sender, said["no"], pause(1))
         sender.send("quiet")
-        send(sender, yes, pause(1))
+        send(sender, said["yes"], pause(1))
         assert next_event("say")["text"] == "Okay, this is “hammer”."
         with socket(system, "stations/main/microphone") as second:
             with pytest.raises(ConnectionClosed) as closed:
@@ -121,9 +132,9 @@ def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system
     system.say("undo")
 
 
-def test_push_to_talk_ends_with_the_button_and_not_with_a_pause(system):
+def test_push_to_talk_ends_with_the_button_and_not_with_a_pause(system, said):
     with microphone(system, "push") as (sender, next_event):
-        send(sender, speak("This is"), pause(1), speak("a red car."))
+        send(sender, said["red car"])
         sender.send("end")
         assert next_event("say")["text"] == "Did you say: red car?"
         assert system.say("no") == "Okay. What is it, then?"

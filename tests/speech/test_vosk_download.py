@@ -1,7 +1,7 @@
 import io
 import logging
 import socket
-import time
+from unittest.mock import Mock
 from zipfile import ZipFile
 
 import pytest
@@ -73,10 +73,11 @@ def test_a_password_is_sent_and_not_shown(tmp_path, server, caplog, capsys):
     assert "secret" not in f"{raised.value}{caplog.text}{capsys.readouterr()}"
 
 
-def test_a_closed_port_fails_at_once(tmp_path):
+def test_a_closed_port_fails_at_once(tmp_path, monkeypatch):
+    connect = Mock(wraps=socket.create_connection)
+    monkeypatch.setattr(socket, "create_connection", connect)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        start = time.monotonic()
         with pytest.raises(ShowtellError, match="vosk_url"):
             fetch(tmp_path, f"http://127.0.0.1:{unused.getsockname()[1]}/model.zip")
-    assert time.monotonic() - start < 5
+    assert connect.call_count == 1
