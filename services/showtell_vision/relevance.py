@@ -12,7 +12,9 @@ NEAR_ODDS = (30.0, 0.2)
 NOVELTY_ODDS = (25.0, 1.0, 0.2)
 """Factors on the odds of "room", from none of the cue to all of it."""
 LEAST_NOVELTY = 0.4
-"""What differs less from the learned room is room. Half of it keeps a track going."""
+"""What differs less from the learned room is room."""
+LEAST_TRACKED_NOVELTY = 0.3
+"""A tracked object may pass before something of its own colour."""
 FAR_AWAY = 0.2
 """Something held that spans less of the frame, and is neither new nor moving, is not shown."""
 
@@ -29,6 +31,8 @@ class Evidence:
         self._novelty, self._motion = cue(roi.novelty, 0.5), cue(roi.motion, 0)
         self._near = None if roi.near is None else cue(roi.near, 0)
         self._trusted = expected or roi.in_zone
+        is_tracked = roi.in_zone or (expected and roi.place is not None)
+        self._least_novelty = LEAST_TRACKED_NOVELTY if is_tracked else LEAST_NOVELTY
         self.person = chances[..., PERSON] > 0.4
         self._surely_person = cv2.blur(chances[..., PERSON], (3, 3)) > 0.75
         self._held = chances[..., HELD] - chances[..., LOOSE]
@@ -49,7 +53,7 @@ class Evidence:
         if self._near is not None:
             return bool(self._near[part].mean() > 0.5)
         novelty = self._novelty[part].mean()
-        if novelty < (LEAST_NOVELTY / 2 if self._trusted else LEAST_NOVELTY):
+        if novelty < self._least_novelty:
             return False
         if self._needs_hand and not (widened(part, 2) & self._surely_person).any():
             return False
