@@ -16,7 +16,9 @@ VIEWS_TO_DOUBT = 10
 CLEARLY_OTHER = 1.3
 """Views that are this strange end the showing as soon as they can begin the next."""
 RETURN = 0.95
-"""After a doubt, a view must fit a little better."""
+"""After a doubt, a view must fit a little better..."""
+RETURN_STEP = 0.01
+"""...and better still after each further one, or a stranger would at last fit by chance."""
 GONE_VIEWS = 3
 GONE_SECONDS = 0.6
 OFFLINE_SECONDS = 3.0
@@ -113,7 +115,8 @@ class StationMemory:
     def _place(self, figure: Figure, now: float) -> None:
         probe = self._knowledge.probe(figure)
         strangeness = self.showing.strangeness(probe) if self.showing else math.inf
-        if self.showing and strangeness <= (RETURN if self._doubted else 1):
+        limit = RETURN - RETURN_STEP * len(self._doubted) if self._doubted else 1
+        if self.showing and strangeness <= limit:
             self.showing.add(probe)
             for each in reversed(self._doubted):  # it is back, so these were its other sides
                 if self.showing.could_be(each):

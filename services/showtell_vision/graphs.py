@@ -13,6 +13,7 @@ HEADS = 6
 # Without VNNI, x86 adds pairs of uint8 x int8 products in 16 bits. They fit with 7-bit weights.
 WEIGHT_LIMIT = 63
 MOBILENET_STAGES = ((1, 1), (2, 2), (3, 2), (4, 2), (3, 1), (3, 2), (1, 1))  # blocks, stride
+TRUNK_STAGE = 5
 
 
 class _Graph:
@@ -86,8 +87,12 @@ def dinov2(weights: Weights, taps: Sequence[int], int8: bool) -> ModelProto:
     return add.model({"tokens": 3}, outputs)
 
 
-def mobilenet(weights: Weights) -> ModelProto:
-    """From a picture (1 x 3 x height x width) to the maps after each stage and the last layer."""
+def mobilenet(weights: Weights, whole: bool) -> ModelProto:
+    """From a picture (1 x 3 x height x width) to the last layer's maps.
+
+    Unless it is `whole`, it ends in the first block of `TRUNK_STAGE`, and gives that block's input
+    and its hidden maps.
+    """
     add = _Graph()
 
     def convolve(maps: str, name: str, norm: str, stride: int = 1, linear: bool = False) -> str:
@@ -109,13 +114,13 @@ def mobilenet(weights: Weights) -> ModelProto:
     maps = convolve("picture", "conv_stem", "bn1", stride=2)
     maps = convolve(maps, "blocks.0.0.conv_dw", "blocks.0.0.bn1")
     maps = convolve(maps, "blocks.0.0.conv_pw", "blocks.0.0.bn2", linear=True)
-    outputs = []
     for stage, (blocks, stride) in enumerate(MOBILENET_STAGES[1:], start=1):
         for index in range(blocks):
             block = f"blocks.{stage}.{index}"
             inner = convolve(maps, f"{block}.conv_pw", f"{block}.bn1")
             inner = convolve(inner, f"{block}.conv_dw", f"{block}.bn2", 1 if index else stride)
+            if stage == TRUNK_STAGE and not whole:
+                return add.model({"picture": 4}, [maps, inner])
             inner = convolve(inner, f"{block}.conv_pwl", f"{block}.bn3", linear=True)
             maps = add("Add", maps, inner) if index else inner
-        outputs.append(maps)
-    return add.model({"picture": 4}, [*outputs, convolve(maps, "conv_head", "bn2")])
+    return add.model({"picture": 4}, [convolve(maps, "conv_head", "bn2")])

@@ -17,13 +17,17 @@ from showtell_proto.base import Image
 
 DINOV2 = HubFile("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
 MOBILENET = HubFile("timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210e9bdc50035481")
-FOLDER = "vision-1"  # a change to a graph takes a new number
+FOLDER = "vision-2"  # a change to a graph takes a new number
 STEM = "dinov2-stem.safetensors"
-MOBILENET_GRAPH = "mobilenet.onnx"
-INT8_GRAPH, FLOAT32_GRAPH = "dinov2-int8.onnx", "dinov2-float32.onnx"
-FILES = (STEM, MOBILENET_GRAPH, INT8_GRAPH, FLOAT32_GRAPH)
-TAPS = (3, 9)
-"""Of DINOv2's twelve layers. The last three are never run."""
+HEAD_TAPS, FEATURE_TAPS = (3, 9), (7,)
+"""Of DINOv2's twelve layers. A graph ends at its last tap."""
+DINOV2_GRAPHS = {
+    (taps, int8): f"dinov2-{max(taps)}-{'int8' if int8 else 'float32'}.onnx"
+    for taps in (HEAD_TAPS, FEATURE_TAPS)
+    for int8 in (True, False)
+}
+MOBILENET_GRAPHS = {True: "mobilenet.onnx", False: "mobilenet-trunk.onnx"}
+FILES = (STEM, *MOBILENET_GRAPHS.values(), *DINOV2_GRAPHS.values())
 CPU = "CPUExecutionProvider"
 PATCH = 14
 MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(3, 1, 1) * 255
@@ -56,9 +60,10 @@ def _build(models: Path) -> None:
 
     dino, mobile = load_file(fetch(DINOV2, models)), load_file(fetch(MOBILENET, models))
     write(STEM, save({name: dino[name] for name in dino if name.startswith("embeddings.")}))
-    write(MOBILENET_GRAPH, graphs.mobilenet(mobile).SerializeToString())
-    for name in (INT8_GRAPH, FLOAT32_GRAPH):
-        write(name, graphs.dinov2(dino, TAPS, int8=name == INT8_GRAPH).SerializeToString())
+    for whole, name in MOBILENET_GRAPHS.items():
+        write(name, graphs.mobilenet(mobile, whole).SerializeToString())
+    for (taps, int8), name in DINOV2_GRAPHS.items():
+        write(name, graphs.dinov2(dino, taps, int8).SerializeToString())
 
 
 def _session(name: str, settings: Settings) -> onnxruntime.InferenceSession:
@@ -91,14 +96,16 @@ def _normalise(picture: Image) -> NDArray[np.float32]:
 class Dinov2:
     """DINOv2-small, in int8 on a CPU unless `float32` is asked for."""
 
-    def __init__(self, settings: Settings, float32: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, taps: tuple[int, ...] = HEAD_TAPS, float32: bool = False
+    ) -> None:
         int8 = settings.vision.provider == CPU and not float32
-        self._session = _session(INT8_GRAPH if int8 else FLOAT32_GRAPH, settings)
+        self._session = _session(DINOV2_GRAPHS[taps, int8], settings)
         self._stem = load_file(settings.models / FOLDER / STEM)
         self._offsets: dict[tuple[int, int], NDArray[Any]] = {}
 
     def __call__(self, picture: Image) -> list[NDArray[Any]]:
-        """The class token, then the patches' tokens, after each layer of `TAPS`."""
+        """The class token, then the patches' tokens, after each tapped layer."""
         return [tap[0] for tap in self._session.run(None, {"tokens": self.tokens(picture)})]
 
     def patches(self, picture: Image) -> NDArray[Any]:
@@ -128,11 +135,11 @@ class Dinov2:
 
 
 class MobileNet:
-    """MobileNetV2 without its classifier."""
+    """MobileNetV2 without its classifier: `whole`, or the trunk that the features need."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._session = _session(MOBILENET_GRAPH, settings)
+    def __init__(self, settings: Settings, whole: bool = True) -> None:
+        self._session = _session(MOBILENET_GRAPHS[whole], settings)
 
     def __call__(self, picture: Image) -> list[NDArray[Any]]:
-        """Channels x height x width, after each stage and after the last layer."""
+        """Channels x height x width, for each output of `graphs.mobilenet`."""
         return [maps[0] for maps in self._session.run(None, {"picture": _normalise(picture)[None]})]

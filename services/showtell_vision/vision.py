@@ -18,7 +18,7 @@ from showtell_vision.deep import DeepFeatures
 from showtell_vision.figure_ground import cut_out
 from showtell_vision.hierarchy.layers import HierarchyFeatures
 from showtell_vision.hierarchy.skin import cut_out_by_depth
-from showtell_vision.networks import Dinov2, MobileNet
+from showtell_vision.networks import Dinov2
 from showtell_vision.patch_head import PatchHead, shipped
 from showtell_vision.rotation import level
 
@@ -46,18 +46,14 @@ class Vision:
             self._extractors[space.name] = (
                 HierarchyFeatures(shipped("hierarchy")["combinations"])
                 if space.name == HIERARCHY.name
-                else DeepFeatures(self._dinov2, MobileNet(self._settings), shipped("metric"))
+                else DeepFeatures(self._settings, shipped("metric"))
             )
         self.features = self._extractors[space.name]
         self.space = space.name
 
     @cached_property
-    def _dinov2(self) -> Dinov2:
-        return Dinov2(self._settings)
-
-    @cached_property
     def _head(self) -> PatchHead:
-        return PatchHead(self._dinov2, shipped("head"))
+        return PatchHead(Dinov2(self._settings), shipped("head"))
 
     def see(self, roi: Roi) -> tuple[View, Track]:
         by_depth = self.space == HIERARCHY.name and (roi.image is None or roi.near is not None)

@@ -35,7 +35,7 @@ def material(
 def metric(
     material: Annotated[Path, Argument(help="A folder of training material, by kind.")],
     out: Out = Path(),
-    things: Annotated[int, Option(min=2, help="How many things to compose views of.")] = 600,
+    things: Annotated[int, Option(min=2, help="How many things to compose views of.")] = 2000,
     seed: Seed = 0,
     config: Config = None,
 ) -> None:

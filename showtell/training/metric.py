@@ -1,7 +1,7 @@
 """Learns which differences between deep features tell objects apart, and which are chance."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,7 @@ from showtell.training.sprites import Material, Sprite, clouds, recolour, to_byt
 from showtell.training.weights import save
 from showtell_common.settings import Settings
 from showtell_proto.base import ByteMap, Image
-from showtell_vision.deep import describe
-from showtell_vision.networks import Dinov2, MobileNet
+from showtell_vision.deep import Describer
 from showtell_vision.patch_head import HELD
 from showtell_vision.rotation import level
 
@@ -25,38 +24,39 @@ SIDE = 160
 VIEWS = 6
 LIGHT_COLOUR = 0.05
 """The spread of each channel's gain, on top of the camera's own."""
-DIRECTIONS = 256
+TURNED = 5.0
+"""The weight of a thing that was photographed from several sides, since only those show a turn."""
+KINDS = 0.3
+"""The weight of the variance between things. Damping it too brings out how look-alikes differ."""
+NOISE = 0.3
+"""Added to each variance, as a share of their mean, so that no faint direction takes over."""
 
 
 def train_metric(
-    settings: Settings, material: Path, out: Path, count: int = 600, seed: int = 0
+    settings: Settings, material: Path, out: Path, count: int = 2000, seed: int = 0
 ) -> None:
     """Writes `out`/metric.safetensors from `count` things of the folder that `gather` made."""
     rng, pictures = np.random.default_rng(seed), Material(material)
-    networks = Dinov2(settings), MobileNet(settings)
-    described = [
-        [
-            describe(*networks, *view(rng, pictures, sides[side % len(sides)]))
-            for side in rng.permutation(max(VIEWS, len(sides)))[:VIEWS]
-        ]
-        for sides in track(things(rng, pictures, count), "Things", count)
-    ]
-    save(whitening(np.array(described)), out / "metric.safetensors")
+    describe = Describer(settings)
+    described, shares = [], []
+    for sides in track(things(rng, pictures, count), "Things", count):
+        shares.append(TURNED if len(sides) > 1 else 1.0)
+        for side in rng.permutation(max(VIEWS, len(sides)))[:VIEWS]:
+            described.append(describe(*view(rng, pictures, sides[side % len(sides)])))
+    weights = {}
+    for name in described[0]:
+        layer = np.array([each[name] for each in described]).reshape(count, VIEWS, -1)
+        weights |= {name: whitening(layer, shares), f"{name}.mean": layer.mean(axis=(0, 1))}
+    save(weights, out / "metric.safetensors")
 
 
-def whitening(described: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """From things x views x features: the directions in which one thing's views differ most.
-
-    Each is scaled so that taking it out of a vector damps it to the spread of the others.
-    """
-    chance = (described - described.mean(axis=1, keepdims=True)).reshape(-1, described.shape[-1])
+def whitening(layer: NDArray[Any], shares: Sequence[float]) -> NDArray[Any]:
+    """From things x views x features: a matrix that damps what differs among one thing's views."""
+    centres = layer.mean(axis=1, keepdims=True)
+    offsets = layer - centres + KINDS**0.5 * (centres - centres.mean(axis=0))
+    chance = (offsets * np.sqrt(shares)[:, None, None]).reshape(-1, layer.shape[-1])
     variances, directions = np.linalg.eigh(chance.T @ chance)
-    damped = variances[-DIRECTIONS:].clip(0) + variances.mean()
-    removed = 1 - np.sqrt(damped[0] / damped)
-    return {
-        "mean": described.mean(axis=(0, 1)),
-        "chance": (directions[:, -DIRECTIONS:] * np.sqrt(removed)).T,
-    }
+    return np.asarray(directions / np.sqrt(variances / variances.mean() + NOISE))
 
 
 def things(rng: Generator, material: Material, count: int) -> Iterator[list[Sprite]]:

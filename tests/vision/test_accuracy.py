@@ -54,7 +54,7 @@ def test_look_alike_toys_are_named_in_another_room_hand_and_light(footage, visio
     calibration = Calibration.load(folder / "calibration.yml") if stereo else None
 
     def figures(part, name):
-        seen = frames(folder / part / name / "showing-1.mp4", 2)
+        seen = frames(folder / part / name / "showing-1.mp4")
         if not stereo:
             seen = (Frame(f.image[:, : f.image.shape[1] // 2].copy(), f.time) for f in seen)
         return figures_of(vision, seen, calibration)

@@ -6,7 +6,15 @@ import pytest
 from showtell_common.errors import ShowtellError
 from showtell_common.settings import Settings, VisionSettings
 from showtell_vision import networks
-from showtell_vision.networks import FILES, FOLDER, INT8_GRAPH, Dinov2, MobileNet, prepare
+from showtell_vision.networks import (
+    DINOV2_GRAPHS,
+    FILES,
+    FOLDER,
+    HEAD_TAPS,
+    Dinov2,
+    MobileNet,
+    prepare,
+)
 from tests import scenes
 
 
@@ -20,7 +28,8 @@ def test_a_filled_cache_is_only_read(models, monkeypatch):
 
 def test_int8_is_close_to_float32(models):
     picture = cv2.resize(scenes.images("red cup", count=1)[0], (140, 112))
-    quick, exact = (Dinov2(Settings(models=models), wide)(picture)[-1] for wide in (False, True))
+    settings = Settings(models=models)
+    quick, exact = (Dinov2(settings, float32=wide)(picture)[-1] for wide in (False, True))
     cosines = (quick * exact).sum(1) / np.linalg.norm(quick, axis=1) / np.linalg.norm(exact, axis=1)
     assert quick.shape == (1 + 8 * 10, 384)
     assert 0.96 < cosines.mean() < 0.99999
@@ -28,7 +37,7 @@ def test_int8_is_close_to_float32(models):
 
 def test_int8_products_cannot_saturate_without_vnni(models):
     prepare(models)
-    constants = onnx.load(models / FOLDER / INT8_GRAPH).graph.initializer
+    constants = onnx.load(models / FOLDER / DINOV2_GRAPHS[HEAD_TAPS, True]).graph.initializer
     levels = [onnx.numpy_helper.to_array(c) for c in constants if c.data_type == c.INT8]
     assert 2 * 255 * max(int(np.abs(each).max()) for each in levels) < 2**15
 

@@ -56,8 +56,7 @@ def test_training_makes_weights_of_the_shipped_form(material, models, tmp_path, 
 def test_whitening_damps_what_varies_within_a_thing():
     described = np.random.default_rng(0).standard_normal((200, 6, 300))
     described[..., 0] *= 10
-    chance = whitening(described)["chance"]
-    kept = np.diag(np.eye(300) - chance.T @ chance)
+    kept = np.linalg.norm(whitening(described, [1] * 200), axis=1)
     assert kept[0] < 0.2 and kept[1:].min() > 0.6
 
 
