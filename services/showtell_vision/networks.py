@@ -21,7 +21,7 @@ FOLDER = "vision-2"  # a change to a graph takes a new number
 STEM = "dinov2-stem.safetensors"
 HEAD_TAPS, FEATURE_TAPS = (3, 9), (7,)
 """Of DINOv2's twelve layers. A graph ends at its last tap."""
-DINOV2_GRAPHS = {
+DINOV2_GRAPHS: dict[tuple[tuple[int, ...], bool], str] = {
     (taps, int8): f"dinov2-{max(taps)}-{'int8' if int8 else 'float32'}.onnx"
     for taps in (HEAD_TAPS, FEATURE_TAPS)
     for int8 in (True, False)

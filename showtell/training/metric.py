@@ -13,7 +13,7 @@ from rich.progress import track
 
 from showtell.training import bodies, props, scenes
 from showtell.training.sprites import Material, Sprite, clouds, recolour, to_bytes, trim
-from showtell.training.weights import save
+from showtell.training.weights import Weights, save
 from showtell_common.settings import Settings
 from showtell_proto.base import ByteMap, Image
 from showtell_vision.deep import Describer
@@ -43,7 +43,7 @@ def train_metric(
         shares.append(TURNED if len(sides) > 1 else 1.0)
         for side in rng.permutation(max(VIEWS, len(sides)))[:VIEWS]:
             described.append(describe(*view(rng, pictures, sides[side % len(sides)])))
-    weights = {}
+    weights: Weights = {}
     for name in described[0]:
         layer = np.array([each[name] for each in described]).reshape(count, VIEWS, -1)
         weights |= {name: whitening(layer, shares), f"{name}.mean": layer.mean(axis=(0, 1))}
