@@ -16,9 +16,8 @@ VIEWS_TO_DOUBT = 10
 CLEARLY_OTHER = 1.3
 """Views that are this strange end the showing as soon as they can begin the next."""
 RETURN = 0.95
-"""After a doubt, a view must fit a little better..."""
 RETURN_STEP = 0.01
-"""...and better still after each further one, or a stranger would at last fit by chance."""
+"""Each doubted view asks a better fit of the next, or a stranger would at last fit by chance."""
 GONE_VIEWS = 3
 GONE_SECONDS = 0.6
 OFFLINE_SECONDS = 3.0

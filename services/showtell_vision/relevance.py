@@ -15,6 +15,8 @@ LEAST_NOVELTY = 0.4
 """What differs less from the learned room is room."""
 LEAST_TRACKED_NOVELTY = 0.3
 """A tracked object may pass before something of its own colour."""
+LEAST_ZONE_NOVELTY = 0.2
+"""Whatever lies in a bench zone is meant, even if it is as pale as the bench."""
 FAR_AWAY = 0.2
 """Something held that spans less of the frame, and is neither new nor moving, is not shown."""
 
@@ -31,8 +33,8 @@ class Evidence:
         self._novelty, self._motion = cue(roi.novelty, 0.5), cue(roi.motion, 0)
         self._near = None if roi.near is None else cue(roi.near, 0)
         self._trusted = expected or roi.in_zone
-        is_tracked = roi.in_zone or (expected and roi.place is not None)
-        self._least_novelty = LEAST_TRACKED_NOVELTY if is_tracked else LEAST_NOVELTY
+        least = LEAST_TRACKED_NOVELTY if expected and roi.place else LEAST_NOVELTY
+        self._least_novelty = LEAST_ZONE_NOVELTY if roi.in_zone else least
         self.person = chances[..., PERSON] > 0.4
         self._surely_person = cv2.blur(chances[..., PERSON], (3, 3)) > 0.75
         self._held = chances[..., HELD] - chances[..., LOOSE]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Protocol
 
 import cv2
@@ -38,6 +37,7 @@ class Vision:
     def __init__(self, settings: Settings, space: FeatureSpace = DEEP) -> None:
         self._settings = settings
         self._extractors: dict[str, Features] = {}
+        self._head: PatchHead | None = None
         self.use(space)
 
     def use(self, space: FeatureSpace) -> None:
@@ -48,16 +48,18 @@ class Vision:
                 if space.name == HIERARCHY.name
                 else DeepFeatures(self._settings, shipped("metric"))
             )
+        if space.name != HIERARCHY.name:
+            self._loaded_head()  # so that a damaged model shows now, and not at the first ROI
         self.features = self._extractors[space.name]
         self.space = space.name
 
-    @cached_property
-    def _head(self) -> PatchHead:
-        return PatchHead(Dinov2(self._settings), shipped("head"))
+    def _loaded_head(self) -> PatchHead:
+        self._head = self._head or PatchHead(Dinov2(self._settings), shipped("head"))
+        return self._head
 
     def see(self, roi: Roi) -> tuple[View, Track]:
         by_depth = self.space == HIERARCHY.name and (roi.image is None or roi.near is not None)
-        cutout = cut_out_by_depth(roi) if by_depth else cut_out(self._head, roi)
+        cutout = cut_out_by_depth(roi) if by_depth else cut_out(self._loaded_head(), roi)
         if cutout is None:
             return View(glance=roi.glance, hint=roi.hint), Track(glance=roi.glance)
         quality = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY]

@@ -16,7 +16,7 @@ def baseline(takes: Takes, settings: Settings) -> dict[str, Tally]:
     network = MobileNet(settings)
 
     def vectors(take: Take) -> FloatMap:
-        rows = np.stack([network(decoded(each))[-1].mean(axis=(1, 2)) for each in take.centres])
+        rows = np.stack([network(decoded(each))[0].mean(axis=(1, 2)) for each in take.centres])
         return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9))
 
     lessons = [take for take in takes.teach if take.centres]

@@ -8,6 +8,7 @@ from showtell_common.settings import Settings, VisionSettings
 from showtell_vision import networks
 from showtell_vision.networks import (
     DINOV2_GRAPHS,
+    FEATURE_TAPS,
     FILES,
     FOLDER,
     HEAD_TAPS,
@@ -15,6 +16,7 @@ from showtell_vision.networks import (
     MobileNet,
     prepare,
 )
+from showtell_vision.vision import Vision
 from tests import scenes
 
 
@@ -26,10 +28,11 @@ def test_a_filled_cache_is_only_read(models, monkeypatch):
     assert {path: path.stat().st_mtime_ns for path in (models / FOLDER).iterdir()} == before
 
 
-def test_int8_is_close_to_float32(models):
+@pytest.mark.parametrize("taps", [HEAD_TAPS, FEATURE_TAPS])
+def test_int8_is_close_to_float32(models, taps):
     picture = cv2.resize(scenes.images("red cup", count=1)[0], (140, 112))
     settings = Settings(models=models)
-    quick, exact = (Dinov2(settings, float32=wide)(picture)[-1] for wide in (False, True))
+    quick, exact = (Dinov2(settings, taps, wide)(picture)[-1] for wide in (False, True))
     cosines = (quick * exact).sum(1) / np.linalg.norm(quick, axis=1) / np.linalg.norm(exact, axis=1)
     assert quick.shape == (1 + 8 * 10, 384)
     assert 0.96 < cosines.mean() < 0.99999
@@ -53,6 +56,18 @@ def test_a_damaged_model_is_named(tmp_path):
         (tmp_path / FOLDER / name).write_bytes(b"cut short")
     with pytest.raises(ShowtellError, match=r"mobilenet\.onnx cannot be loaded"):
         MobileNet(Settings(models=tmp_path))
+
+
+@pytest.mark.parametrize("taps", [HEAD_TAPS, FEATURE_TAPS])
+def test_a_damaged_graph_shows_before_the_first_roi(models, tmp_path, taps):
+    prepare(models)
+    damaged = tmp_path / FOLDER / DINOV2_GRAPHS[taps, True]
+    damaged.parent.mkdir()
+    damaged.write_bytes(b"cut short")
+    for name in set(FILES) - {damaged.name}:
+        damaged.with_name(name).symlink_to(models / FOLDER / name)
+    with pytest.raises(ShowtellError, match=damaged.name):
+        Vision(Settings(models=tmp_path))
 
 
 def test_a_cache_that_cannot_be_made_is_named(tmp_path):
