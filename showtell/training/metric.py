@@ -51,7 +51,7 @@ def train_metric(
 
 
 def whitening(layer: NDArray[Any], shares: Sequence[float]) -> NDArray[Any]:
-    """From things x views x features: a matrix that damps chance differences, and kinds a little."""
+    """From things x views x features: a matrix that damps chance, and kinds a little."""
     centres = layer.mean(axis=1, keepdims=True)
     offsets = layer - centres + KINDS**0.5 * (centres - centres.mean(axis=0))
     chance = (offsets * np.sqrt(shares)[:, None, None]).reshape(-1, layer.shape[-1])
