@@ -27,7 +27,7 @@ class FeatureSpace:
 
 
 DEEP = FeatureSpace(
-    "deep-3", size=1069, sensory=0.32, object=0.35, unknown=0.87, swap=0.98, colours=13, twin=0.38
+    "deep-3", size=1069, sensory=0.31, object=0.34, unknown=0.83, swap=0.94, colours=13, twin=0.35
 )
 HIERARCHY = FeatureSpace(
     "hierarchy-1",

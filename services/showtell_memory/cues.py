@@ -13,7 +13,7 @@ from showtell_memory.colour import colours
 from showtell_proto.base import Vector
 
 # Each is divided by its reach: the distance beyond which two views share no category.
-VECTOR_REACH = 1.3
+VECTOR_REACH = 1.35
 """In units of the space's threshold for "unknown"."""
 COLOUR_REACH = 0.9
 LAYER_REACH = 0.9

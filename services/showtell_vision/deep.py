@@ -15,7 +15,7 @@ DINOV2_SIDE = 8 * PATCH
 MOBILENET_SIDE = 160
 GREY = 128
 COLOUR_SIDE = 40
-HUES = 0.55
+HUES = 0.65
 """The weight of the hues beside the whitened description."""
 VIVID = (0.45, 0.9)
 """A pixel has no hue up to the first chroma, which a lamp's tint stays below, and all from the
