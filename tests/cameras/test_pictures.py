@@ -1,16 +1,20 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from showtell_common.errors import ShowtellError
-from showtell_common.media.pictures import read_photo
+from showtell_common.media.pictures import read_photo, to_pixels
+from showtell_common.media.quiet import quiet_pillow
 from showtell_common.media.showings import read_showing
 from tests import scenes
 
@@ -35,7 +39,11 @@ def read(path):
 
 
 def saved(picture, kind, **options):
-    picture.save(buffer := io.BytesIO(), kind, **options)
+    buffer = io.BytesIO()
+    if kind == "HEIF":
+        pillow_heif.from_pillow(picture).save(buffer, **options)
+    else:
+        picture.save(buffer, kind, **options)
     return buffer.getvalue()
 
 
@@ -46,6 +54,7 @@ def saved(picture, kind, **options):
         ("crème brûlée 茶.png", "RGB", "PNG"),
         ("a.webp", "RGB", "WEBP"),
         ("a.HEIC", "RGB", "HEIF"),
+        ("a.avif", "RGB", "AVIF"),
         ("a.tif", "RGB", "TIFF"),
         ("a.bmp", "RGB", "BMP"),
         ("cmyk.jpg", "CMYK", "JPEG"),
@@ -75,6 +84,52 @@ def test_grey_and_16_bit_pictures_keep_their_brightness(clean):
             for suffix in (".png", ".tif"):
                 data = cv2.imencode(suffix, stored)[1].tobytes()
                 assert np.array_equal(decode_picture(data), expected)
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype", "white"),
+    [
+        ("PNG", "u2", 4095),
+        ("PNG", "u2", 1023),
+        ("PPM", "u2", 65535),
+        ("TIFF", ">u2", 65535),
+        ("TIFF", "i4", 255),
+        ("TIFF", "i4", 65535),
+        ("TIFF", "f4", 1),
+        ("TIFF", "f4", 255),
+    ],
+)
+def test_wide_grey_keeps_its_brightness_whatever_stands_for_white(clean, kind, dtype, white):
+    grey = cv2.cvtColor(clean, cv2.COLOR_BGR2GRAY)
+    values = (grey * (white / 255)).astype(dtype)
+    values[0, :2] = (np.nan, np.inf) if dtype == "f4" else 65535  # hot pixels
+    picture = Image.fromarray(values)
+    for image in (decode_picture(saved(picture, kind)), to_pixels(picture)):
+        assert np.abs(image[1:].astype(int) - grey[1:, :, None]).max() <= 1
+    large = decode_picture(saved(Image.fromarray(np.tile(values[1:], (5, 5))), kind))
+    assert large.mean() == pytest.approx(grey.mean(), abs=1)
+
+
+@pytest.mark.parametrize(("dtype", "black", "white"), [("u2", 7900, 8400), ("f4", -1, 1)])
+def test_a_narrow_or_signed_range_is_stretched(clean, dtype, black, white):
+    grey = cv2.cvtColor(clean, cv2.COLOR_BGR2GRAY)
+    values = (black + grey * ((white - black) / 255)).astype(dtype)
+    image = decode_picture(saved(Image.fromarray(values), "TIFF"))[..., 0]
+    assert (image.min(), image.max()) == (0, 255)
+    assert np.corrcoef(image.ravel(), grey.ravel())[0, 1] > 0.99
+
+
+@pytest.mark.slow
+def test_reading_leaves_pillow_as_the_program_set_it(tmp_path, photo):
+    (tmp_path / "a.heic").write_bytes(saved(photo, "HEIF"))
+    program = """if True:
+        import pathlib, warnings, numpy, PIL.Image
+        state = lambda: (PIL.Image.MAX_IMAGE_PIXELS, list(warnings.filters))
+        before = state()
+        from showtell_common.media.pictures import read_picture
+        assert read_picture(pathlib.Path("a.heic")).any()
+        assert state() == before and ".heic" not in PIL.Image.registered_extensions()"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_what_is_transparent_is_white(clean):
@@ -144,5 +199,6 @@ def test_damage_gives_a_picture_or_a_sentence_and_no_noise(photo, kind, capfd):
         else:
             assert (image.dtype, image.shape[2]) == (np.uint8, 3)
 
+    quiet_pillow()
     decode()
     assert capfd.readouterr().err == ""

@@ -5,13 +5,13 @@ from contextlib import closing
 import cv2
 import pytest
 
-from showtell_capture.cameras import stream as stream_module
 from showtell_capture.cameras.camera import LOGIN_PAUSE
 from showtell_capture.cameras.feed import Feed
 from showtell_capture.cameras.stream import Stream
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
+from showtell_common.media.display import Display
 from showtell_common.security.certificate import certificate_file
 from tests import scenes
 from tests.cameras.servers import BareJpegs, Mjpeg, Rtsp, Server
@@ -142,8 +142,8 @@ def test_a_wrong_password_is_tried_again_only_after_a_long_pause(feed_clock):
 
 def test_only_the_frames_that_are_taken_are_converted(monkeypatch, feed_clock):
     converted, received = [], []
-    convert, receive = stream_module.frame_of, Stream.receive
-    monkeypatch.setattr(stream_module, "frame_of", lambda *a: converted.append(1) or convert(*a))
+    convert, receive = Display.frame, Stream.receive
+    monkeypatch.setattr(Display, "frame", lambda *a: converted.append(1) or convert(*a))
     monkeypatch.setattr(Stream, "receive", lambda self: received.append(1) or receive(self))
     with (
         Server(Mjpeg) as server,

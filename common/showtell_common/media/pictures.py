@@ -1,18 +1,18 @@
 """A picture file into pixels, the way a viewer shows it."""
 
-import ctypes
+import importlib
 import io
 import threading
-import warnings
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
-import PIL._imaging
 import PIL.Image
 from PIL import ImageCms, ImageOps
-from pillow_heif.as_plugin import register_heif_opener
+from pillow_heif import HeifImageFile, is_supported
 
 from showtell_common.errors import ShowtellError
 from showtell_common.media.file import Content
@@ -20,32 +20,61 @@ from showtell_common.media.frame import Frame
 from showtell_common.media.size import MAX_PHOTO_PIXELS, MAX_PIXELS, kept_size
 from showtell_proto.base import Image
 
-FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF", "PPM")
+PLUGINS = ("Jpeg", "Png", "WebP", "Avif", "Tiff", "Bmp", "Gif", "Ppm")
 PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff"}
     | {".bmp", ".gif", ".ppm", ".pgm"}
 )
+WHITES = (1, 2**8 - 1, 2**10 - 1, 2**12 - 1, 2**14 - 1, 2**16 - 1)
+"""What stands for white in a grey picture of floats or wide integers. The file does not say."""
+LEAST_CONTRAST = 1 / 8
+"""Such a picture is stretched if it spans less of that range, as a thermal camera's does."""
 _LARGE_PICTURE = threading.Lock()
 """One is decoded at a time, so that uploads side by side do not multiply the memory."""
 
-register_heif_opener()
-PIL.Image.MAX_IMAGE_PIXELS = None  # `kept_size` holds the limit, and says so in a sentence.
-warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # Damaged EXIF tags.
-with suppress(OSError, AttributeError):  # libtiff prints its errors, and Pillow has no switch.
-    ctypes.CDLL(PIL._imaging.__file__).TIFFSetErrorHandler(None)
+for _plugin in PLUGINS:
+    importlib.import_module(f"PIL.{_plugin}ImagePlugin")
+_READERS = [*(PIL.Image.OPEN[each.upper()] for each in PLUGINS), (HeifImageFile, is_supported)]
 
 
 class NoPictureError(ShowtellError):
-    """The data does not even begin like a picture, so it may be a video."""
+    """The data is an animation, or does not even begin like a picture, so it may be a video."""
+
+
+@contextmanager
+def open_picture(content: Content, name: str) -> Iterator[PIL.Image.Image]:
+    """Reads only the header. Any error in the block becomes a sentence about the file.
+
+    `PIL.Image.open` would need a pixel limit and a HEIF plugin that are set for the whole program.
+    """
+    try:
+        with (
+            content.open("rb") if isinstance(content, Path) else nullcontext(content) as file,
+            _identified(file, name) as opened,
+        ):
+            yield opened
+    except ShowtellError:
+        raise
+    except PermissionError:
+        raise ShowtellError(f"{name} may not be read by this user.") from None
+    except PIL.Image.DecompressionBombError:
+        raise ShowtellError(f"{name} has too many pixels.", "too_large") from None
+    except Exception as error:  # Each decoder has its own kinds of error for a damaged file.
+        raise ShowtellError(f"{name} is a damaged picture.") from error
+
+
+def is_animated(opened: PIL.Image.Image) -> bool:
+    """The further pictures in a TIFF or HEIF file are pages and previews."""
+    return opened.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(opened, "is_animated", False)
 
 
 def holds_picture(path: Path) -> bool:
-    """Whether it begins like one, whatever its name."""
+    """Whether it begins like a still one, whatever its name."""
     try:
-        PIL.Image.open(path, formats=FORMATS).close()
-    except Exception as error:  # The other errors are those of a damaged picture.
-        return not isinstance(error, PIL.UnidentifiedImageError)
-    return True
+        with open_picture(path, path.name) as opened:
+            return not is_animated(opened)
+    except ShowtellError as error:  # The other errors are those of a damaged picture.
+        return not isinstance(error, NoPictureError)
 
 
 def read_picture(path: Path) -> Image:
@@ -53,27 +82,45 @@ def read_picture(path: Path) -> Image:
 
 
 def read_photo(content: Content, name: str) -> Frame:
-    try:
-        with PIL.Image.open(content, formats=FORMATS) as opened:
-            longer_side = max(opened.size)
-            size = kept_size(*opened.size, name, _pixel_limit(opened))
-            is_large = size != opened.size
-            opened.draft(None, size)
-            with _LARGE_PICTURE if is_large else nullcontext():
-                picture = _shrunk(opened, size)
-                if is_large:
-                    opened.close()
-            picture = _in_srgb(ImageOps.exif_transpose(picture))
-            image = cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2BGR)
-            return Frame(image, 0.0, source=name, scale=longer_side / max(size))
-    except ShowtellError:
-        raise
-    except PIL.UnidentifiedImageError:
-        raise NoPictureError(f"{name} is not a picture.") from None
-    except PermissionError:
-        raise ShowtellError(f"{name} may not be read by this user.") from None
-    except Exception as error:  # Each decoder has its own kinds of error for a damaged file.
-        raise ShowtellError(f"{name} is a damaged picture.") from error
+    with open_picture(content, name) as opened:
+        longer_side = max(opened.size)
+        size = kept_size(*opened.size, name, _pixel_limit(opened))
+        if is_animated(opened):
+            raise NoPictureError(f"{name} is an animation, and not a picture.")
+        is_large = size != opened.size
+        opened.draft(None, size)
+        with _LARGE_PICTURE if is_large else nullcontext():
+            picture = shrunk(opened, size)
+            if picture is not opened:
+                PIL.Image.Image.close(opened)  # Frees the pixels, and leaves the file open.
+        return Frame(to_pixels(picture), 0.0, source=name, scale=longer_side / max(size))
+
+
+def to_pixels(picture: PIL.Image.Image) -> Image:
+    """A PIL image of any mode as a new BGR array: upright, in sRGB, and at its own size."""
+    upright = ImageOps.exif_transpose(picture)
+    return cv2.cvtColor(np.asarray(_in_srgb(upright)), cv2.COLOR_RGB2BGR)
+
+
+def shrunk(picture: PIL.Image.Image, size: tuple[int, int]) -> PIL.Image.Image:
+    """Comes before all else, since each other step copies the picture."""
+    if picture.size == size:
+        return picture
+    is_indexed = picture.mode in ("1", "P") or "transparency" in picture.info
+    if is_indexed and not _is_wide_grey(picture):  # These cannot be averaged.
+        picture = picture.convert("RGBA")
+    return picture.resize(size, PIL.Image.Resampling.BOX)
+
+
+def _identified(file: IO[bytes], name: str) -> PIL.Image.Image:
+    file.seek(0)
+    start = file.read(16)
+    for reader, accepts in _READERS:
+        if accepts and accepts(start):
+            file.seek(0)
+            with suppress(SyntaxError):  # How a plugin says that the format is not its own.
+                return reader(file, "")
+    raise NoPictureError(f"{name} is not a picture.")
 
 
 def _pixel_limit(opened: PIL.Image.Image) -> int:
@@ -82,19 +129,25 @@ def _pixel_limit(opened: PIL.Image.Image) -> int:
     return MAX_PHOTO_PIXELS if is_photo else MAX_PIXELS
 
 
-def _shrunk(picture: PIL.Image.Image, size: tuple[int, int]) -> PIL.Image.Image:
-    """Comes before all else, since each other step copies the picture."""
-    if picture.size == size:
-        return picture
-    if picture.mode in ("1", "P") or "transparency" in picture.info:  # These cannot be averaged.
-        picture = picture.convert("RGBA")
-    return picture.resize(size, PIL.Image.Resampling.BOX)
+def _is_wide_grey(picture: PIL.Image.Image) -> bool:
+    return picture.mode.startswith(("I", "F"))
+
+
+def _in_8_bits(picture: PIL.Image.Image) -> PIL.Image.Image:
+    """Pillow would clip the values at 255, not scale them."""
+    values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0)
+    low, high = np.quantile(values, (0.001, 0.999))  # A few pixels of a sensor are dead or hot.
+    black, white = 0.0, next((each for each in WHITES if high <= each), high)
+    if low < high and (low < 0 or high - low < LEAST_CONTRAST * white):
+        black, white = low, high
+    levels = (values - black) * (255 / (white - black))
+    return PIL.Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))
 
 
 def _in_srgb(picture: PIL.Image.Image) -> PIL.Image.Image:
     profile = picture.info.get("icc_profile")
-    if picture.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255, not scale it.
-        return PIL.Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8)).convert("RGB")
+    if _is_wide_grey(picture):
+        return _in_8_bits(picture).convert("RGB")
     if picture.has_transparency_data:
         paper = PIL.Image.new("RGBA", picture.size, "white")
         picture = PIL.Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")

@@ -11,9 +11,9 @@ from av.video.frame import VideoFrame
 from showtell_capture.cameras.address import parse_url, scheme_of, shown
 from showtell_capture.cameras.camera import PATIENCE, Backend, LoginRefusedError
 from showtell_common.errors import ShowtellError
+from showtell_common.media.display import Display
 from showtell_common.media.ffmpeg import open_container
 from showtell_common.media.frame import Frame
-from showtell_common.media.videos import frame_of
 
 SCHEMES = ("rtsp", "rtsps", "http", "https", "tcp")
 OPTIONS = {
@@ -34,11 +34,14 @@ class Stream:
         self._name = f"The camera at {shown(url)}"
         self._address = parse_url(url, SCHEMES).geturl()
         self._patience = patience
+        self._display: Display | None = None
         self._container = self._open()
         self._frames = self._decode()
 
     def receive(self) -> Callable[[], Frame]:
-        return partial(frame_of, next(self._frames), time.monotonic(), self._name)
+        decoded, stream = next(self._frames), self._container.streams.video[0]
+        self._display = self._display or Display.of(stream, decoded, self._name)
+        return partial(self._display.frame, decoded, time.monotonic())
 
     def read(self) -> Frame:
         return self.receive()()
