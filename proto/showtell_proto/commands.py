@@ -28,6 +28,8 @@ class Teach(Expecting[Changes]):
     name: str
     if_alike: bool = False
     """Refuse with `doubt` if the name is known and the showing looks quite different."""
+    replace: bool = True
+    """If False, a showing that has been given another name is refused with `conflict`."""
 
 
 class Label(Expecting[Changes]):

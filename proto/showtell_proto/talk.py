@@ -68,6 +68,8 @@ class Heard(Request):
     """Spoken with push-to-talk, so it is meant for the system and deserves a reply."""
     early: bool = False
     """The teacher began it before the latest question, so it cannot be the answer to that."""
+    delay: float = Field(default=0.0, ge=0)
+    """Seconds since the teacher began to speak it. It answers the question that was open then."""
 
 
 class Say(Message):
