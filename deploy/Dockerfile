@@ -2,7 +2,8 @@
 #   docker build -f deploy/Dockerfile -t showtell .
 # The Compose files take each ARG from a variable of its name, and the image's name from IMAGE.
 # To build offline, fill deploy/wheels with the image's version of Python, and set PIP_NO_INDEX=1:
-#   pip wheel -w deploy/wheels -c requirements.txt -r <(python deploy/requirements.py onvif)
+#   pip wheel -w deploy/wheels -r <(python deploy/requirements.py onvif) \
+#       -c <(python deploy/requirements.py --only pins)
 
 # Any image with Python 3.11 to 3.14 and glibc. RealSense on Arm needs 3.12.
 ARG BASE_IMAGE=python:3.14-slim
@@ -14,9 +15,10 @@ FROM ${BASE_IMAGE} AS lists
 ARG ROLES
 # Those of pyproject.toml, such as "onvif piper".
 ARG EXTRAS="onvif"
-COPY pyproject.toml requirements.in requirements.txt deploy/requirements.py /lists/
+COPY pyproject.toml deploy/requirements.py /lists/
 RUN cd /lists \
     && python requirements.py --only build > build.txt \
+    && python requirements.py --only pins > pins.txt \
     && python requirements.py ${EXTRAS} --only run --roles ${ROLES} > run.txt
 
 # pip and the build backend stay in /tools, and out of the image.
@@ -30,18 +32,18 @@ RUN python -m venv /tools \
     && python -m venv --without-pip /opt/showtell
 
 FROM tools AS dependencies
-COPY --from=lists /lists/run.txt /lists/requirements.txt /install/
+COPY --from=lists /lists/run.txt /lists/pins.txt /install/
 # The libraries' tests and type stubs are large, and so is the product list of ONVIF's own tool.
 # Bytecode saves time at each start, and is left out for large folders that are seldom loaded.
 RUN /tools/bin/pip --python /opt/showtell install --no-compile \
-        -r /install/run.txt -c /install/requirements.txt \
+        -r /install/run.txt -c /install/pins.txt \
     && cd /opt/showtell/lib/python*/site-packages \
     && rm -rf numpy/tests numpy/*/tests matplotlib/tests onnx/backend/test onvif/db \
         numpy/*.pyi numpy/*/*.pyi cv2/*.pyi \
     && (python -m compileall -q -x '/(lexers|fontTools|f2py|tools|transformers)/' . || true)
 
 FROM tools AS project
-COPY pyproject.toml requirements.txt README.md LICENSE /source/
+COPY pyproject.toml README.md LICENSE /source/
 COPY proto /source/proto
 COPY common /source/common
 COPY services /source/services

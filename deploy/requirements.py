@@ -1,4 +1,4 @@
-"""Prints the packages of an image. Install them with `-c requirements.txt`, which pins them."""
+"""Prints the packages of an image. `--only pins` prints their tested versions, for pip's `-c`."""
 
 import argparse
 import re
@@ -6,47 +6,46 @@ import tomllib
 from pathlib import Path
 
 ROLES = ("all", "camera", "video", "speech", "vision", "gpu")
+TEXT = Path("pyproject.toml").read_text(encoding="utf-8")
+PYPROJECT = tomllib.loads(TEXT)
+PINS = PYPROJECT["tool"]["uv"]["constraint-dependencies"]
 
 
 def packages_of(roles: set[str]) -> list[str]:
+    """The dependencies under the headings that name one of the roles."""
     if "gpu" in roles:
         return [_for_gpu(each) for each in packages_of(roles - {"gpu"} | {"vision"})]
-    packages, is_wanted = [], False
-    for line in Path("requirements.in").read_text(encoding="utf-8").splitlines():
-        if heading := re.fullmatch(r"# \[(.*)\]", line):
-            is_wanted = bool(roles & {"all", *heading[1].split()})
-        elif is_wanted and (package := line.partition("#")[0].strip()):
+    packages = []
+    for package in PYPROJECT["project"]["dependencies"]:
+        heading = re.findall(r"# \[(.*)\]", TEXT[: TEXT.index(f'"{package}"')])[-1]
+        if roles & {"all", *heading.split()}:
             packages.append(package)
     return packages
 
 
 def _for_gpu(package: str) -> str:
     """The same version of ONNX Runtime, with CUDA and cuDNN as Python packages."""
-    if package != "onnxruntime":
+    if not package.startswith("onnxruntime"):
         return package
-    pins = Path("requirements.txt").read_text(encoding="utf-8").splitlines()
-    (pin,) = (each for each in pins if each.startswith("onnxruntime=="))
+    (pin,) = (each for each in PINS if each.startswith("onnxruntime=="))
     return pin.replace("onnxruntime", "onnxruntime-gpu[cuda,cudnn]")
 
 
 def main() -> None:
-    pyproject = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))
-    offered = pyproject["project"]["optional-dependencies"]
+    offered = PYPROJECT["project"]["optional-dependencies"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("extras", nargs="*", help=f"of {', '.join(offered)}")
     parser.add_argument("--roles", nargs="+", choices=ROLES, default=["all"])
-    parser.add_argument("--only", choices=["build", "run"], help="default: both kinds")
+    parser.add_argument("--only", choices=["build", "run", "pins"], help="default: build and run")
     arguments = parser.parse_args()
     roles, extras = set(arguments.roles), set(arguments.extras)
     if unknown := extras - offered.keys():
         parser.error(f"there is no extra {', '.join(sorted(unknown))}")
     if "gpu" in roles and (roles & {"all", "speech"} or "piper" in extras):
         parser.error("speech brings the CPU's ONNX Runtime, which would overwrite the GPU's")
-    if arguments.only != "build":
-        print(*packages_of(roles), sep="\n")
-        print(*(each for name in sorted(extras) for each in offered[name]), sep="\n")
-    if arguments.only != "run":
-        print(*pyproject["build-system"]["requires"], sep="\n")
+    run = packages_of(roles) + [each for name in sorted(extras) for each in offered[name]]
+    build = PYPROJECT["build-system"]["requires"]
+    print(*{"build": build, "run": run, "pins": PINS, None: run + build}[arguments.only], sep="\n")
 
 
 if __name__ == "__main__":

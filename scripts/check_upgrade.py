@@ -19,7 +19,7 @@ from tests.deploy.containers import BOX, CUP, PATIENCE, lines_of_manual
 from tests.deploy.image import ROOT, run
 from tests.waiting import wait_for
 
-RELEASE = "03827f0"
+RELEASE = "686c319"
 FILES = "deploy/with-files.yml"
 TAUGHT, UNTAUGHT = (CUP, BOX), scenes.NAMES[2]
 WANTED = [*TAUGHT, None]
@@ -57,7 +57,8 @@ def require(found, wanted, what):
 def check_compose(folder):
     hub_tree, camera_tree = (old_clone(folder / name) for name in ("hub", "camera"))
     old_packages = image.requirements("onvif", tree=hub_tree)
-    old_wheels = image.fill_wheels(folder / "wheels", old_packages, hub_tree / "constraints.txt")
+    old_pins = (hub_tree / "requirements.txt").read_text()
+    old_wheels = image.fill_wheels(folder / "wheels", old_packages, old_pins)
     for wheels in (old_wheels, image.own_wheels()):
         image.link_wheels(wheels, hub_tree)
         image.link_wheels(wheels, camera_tree)

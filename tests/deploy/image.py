@@ -79,17 +79,18 @@ def requirements(*arguments, tree=ROOT):
 
 
 def own_wheels():
-    pinned = requirements("onvif") + (ROOT / "requirements.txt").read_text() + sys.version
+    pinned = requirements("onvif") + requirements("--only", "pins") + sys.version
     return CACHE / f"wheels-{hashlib.sha256(pinned.encode()).hexdigest()[:12]}"
 
 
-def fill_wheels(target, wanted, pins=ROOT / "requirements.txt"):
+def fill_wheels(target, wanted, pins):
     """Wheels that were fetched before are not fetched again."""
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         run(sys.executable, "-m", "venv", scratch)
         Path(scratch, "wanted.txt").write_text(wanted)
+        Path(scratch, "pins.txt").write_text(pins)
         run(
-            *("bin/pip", "wheel", "--wheel-dir=wheels", "-r", "wanted.txt", "-c", pins),
+            *("bin/pip", "wheel", "--wheel-dir=wheels", "-r", "wanted.txt", "-c", "pins.txt"),
             *(f"--find-links={at}" for at in CACHE.glob("wheels-*")),
             cwd=scratch,
         )
@@ -138,6 +139,6 @@ if __name__ == "__main__":
         _import_base()
     if not own_wheels().is_dir():
         older = list(CACHE.glob("wheels-*"))
-        fill_wheels(own_wheels(), requirements("onvif"))
+        fill_wheels(own_wheels(), requirements("onvif"), requirements("--only", "pins"))
         for folder in older:
             shutil.rmtree(folder)
