@@ -12,8 +12,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import showtell_common  # noqa: F401 - it switches off the libraries' telemetry before they load
-
 if TYPE_CHECKING:
     from showtell.api.memory import Memory as Memory
     from showtell.api.memory import open as open

@@ -1,7 +1,7 @@
 import os
 
 # As in the product. And the many processes that tests start should not each compile every module.
-os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1", ORT_DISABLE_TELEMETRY="1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 from pathlib import Path

@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import truststore
 from filelock import FileLock
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress
@@ -26,8 +28,13 @@ class HubFile:
 
     repository: str
     revision: str
+    checksum: str
+    """A name from `hashlib`, a colon and the digest, as in `sha256:9f86…`."""
     name: str = "model.safetensors"
-    sha256: str | None = None
+
+
+def downloads_of(repository: str, revision: str, models: Path) -> Path:
+    return models / "downloads" / repository / revision[:12]
 
 
 def fetch(file: HubFile, models: Path) -> Path:
@@ -35,9 +42,9 @@ def fetch(file: HubFile, models: Path) -> Path:
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     return download(
         f"{hub}/{file.repository}/resolve/{file.revision}/{file.name}",
-        models / "downloads" / file.repository / file.revision[:12] / file.name,
+        downloads_of(file.repository, file.revision, models) / file.name,
         f"The model {file.repository}",
-        file.sha256,
+        file.checksum,
     )
 
 
@@ -45,23 +52,19 @@ def download(
     url: str,
     path: Path,
     title: str,
-    sha256: str | None = None,
+    checksum: str | None,
     progress: Callable[[int], None] = lambda _: None,
 ) -> Path:
-    """Returns `path`, which is whole or not there. A broken download goes on where it stopped.
+    """Returns `path`, once it has the checksum. A broken download goes on where it stopped.
 
     `title` begins the error message, and `progress` is told how many bytes have come.
     """
-    if path.exists():
-        return path
-    partial = Path(f"{path}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{path}.lock"):
-            if not path.exists():
-                _complete(httpx.URL(url), partial, title, progress)
-                _check(partial, title, sha256)
-                partial.replace(path)
+        if not _is_sound(path, checksum):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{path}.lock"):
+                if not _is_sound(path, checksum):
+                    _replace(httpx.URL(url), path, title, checksum, progress)
     except _FAULTS as error:
         # The address may hold a password, and the error's own text may quote it.
         raise ShowtellError(
@@ -70,6 +73,37 @@ def download(
             "unavailable",
         ) from None
     return path
+
+
+def _is_sound(path: Path, checksum: str | None) -> bool:
+    if not path.is_file() or checksum is None:
+        return path.is_file()
+    algorithm, digest = checksum.split(":")
+    with path.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False))
+    return found.hexdigest() == digest
+
+
+def _replace(
+    url: httpx.URL, path: Path, title: str, checksum: str | None, progress: Callable[[int], None]
+) -> None:
+    """It tries twice, since the first try may have gone on from a damaged part."""
+    path.unlink(missing_ok=True)
+    partial = Path(f"{path}.partial")
+    for _ in range(2):
+        _complete(url, partial, title, progress)
+        if partial.stat().st_size > MAX_BYTES:
+            partial.unlink()
+            raise ShowtellError(f"{title} is too large, so it was discarded.", "unavailable")
+        if _is_sound(partial, checksum):
+            partial.replace(path)
+            return
+        partial.unlink()
+    raise ShowtellError(
+        f"{title} came from {url.host} with the wrong checksum, so it was discarded. "
+        "A proxy or a network's login page may be answering in its place.",
+        "unavailable",
+    )
 
 
 def _complete(url: httpx.URL, partial: Path, title: str, progress: Callable[[int], None]) -> None:
@@ -92,6 +126,7 @@ def _resume(url: httpx.URL, partial: Path, title: str, progress: Callable[[int],
         auth=(url.username, url.password) if url.userinfo else None,
         headers={"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {}),
         timeout=PATIENCE,
+        verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # it knows a company's own authority
         follow_redirects=True,
     ) as response:
         if have and response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
@@ -100,7 +135,7 @@ def _resume(url: httpx.URL, partial: Path, title: str, progress: Callable[[int],
         is_resumed = response.status_code == httpx.codes.PARTIAL_CONTENT
         left = int(response.headers.get("Content-Length", 0))
         columns = (*Progress.get_default_columns(), DownloadColumn())
-        bar = Progress(*columns, console=Console(stderr=True))
+        bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
         with partial.open("ab" if is_resumed else "wb") as file, bar:
             task = bar.add_task(title, total=file.tell() + left if left else None)
             for block in response.iter_bytes():
@@ -111,21 +146,11 @@ def _resume(url: httpx.URL, partial: Path, title: str, progress: Callable[[int],
                 progress(file.tell())
 
 
-def _check(partial: Path, title: str, sha256: str | None) -> None:
-    with partial.open("rb") as file:
-        if partial.stat().st_size > MAX_BYTES:
-            fault = "is too large"
-        elif sha256 and hashlib.file_digest(file, "sha256").hexdigest() != sha256.lower():
-            fault = "has the wrong checksum"
-        else:
-            return
-    partial.unlink()
-    raise ShowtellError(f"{title} {fault}, so the download was discarded.", "unavailable")
-
-
 def _cause(error: Exception) -> str:
     if isinstance(error, httpx.HTTPStatusError):
         return f"{error.request.url.host} answered {error.response.status_code}"
     if isinstance(error, httpx.TransportError):
+        if "certificate" in str(error).lower():
+            return f"this system does not trust the certificate of {error.request.url.host}"
         return f"{type(error).__name__} at {error.request.url.host}"
     return getattr(error, "strerror", None) or type(error).__name__

@@ -1,18 +1,29 @@
-"""Keeps the libraries from reporting to their makers."""
+"""Keeps ONNX Runtime from reporting to its maker."""
 
 import os
+from functools import cache
+from types import ModuleType
+
+_SWITCH = "ORT_DISABLE_TELEMETRY"
 
 
-def opt_out() -> None:
-    """The libraries read these variables once, as they load."""
-    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+@cache
+def load_onnxruntime() -> ModuleType:
+    """Call it before importing a library that uses ONNX Runtime, which reads the switch as it loads.
 
-
-def silence_onnxruntime() -> None:
-    """Call it before opening a model, also through another library.
-
-    The variable does not reach Windows' event tracing, or a runtime that was loaded before us.
+    The variable is put back afterwards, since it belongs to the program that uses showtell.
     """
-    import onnxruntime
+    before = os.environ.get(_SWITCH)
+    os.environ[_SWITCH] = "1"
+    try:
+        import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+        # The variable does not reach Windows' event tracing, or a runtime that was loaded earlier.
+        onnxruntime.disable_telemetry_events()
+    finally:
+        if before is None:
+            os.environ.pop(_SWITCH, None)
+        else:
+            os.environ[_SWITCH] = before
+    module: ModuleType = onnxruntime
+    return module

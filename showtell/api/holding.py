@@ -8,7 +8,7 @@ import weakref
 from contextlib import ExitStack
 from pathlib import Path
 
-from showtell.runtime.session import Local, open_session
+from showtell.runtime.session import Local, Session, open_session
 from showtell_common.config.settings import Settings
 
 LONGEST_WAIT = 30.0
@@ -23,8 +23,8 @@ class Hold:
 
     def __init__(self, settings: Settings) -> None:
         stack = ExitStack()
-        self.session = stack.enter_context(open_session(settings, "python", LONGEST_WAIT))
-        self.is_local = isinstance(self.session, Local)
+        self._session = stack.enter_context(open_session(settings, "python", LONGEST_WAIT))
+        self.is_local = isinstance(self._session, Local)
         self._users: weakref.WeakSet[object] = weakref.WeakSet()
         self._end = weakref.finalize(self, stack.close)
 
@@ -39,6 +39,11 @@ class Hold:
                 hold = _holds[folder] = cls(settings.model_copy(update={"data": folder}))
             hold._users.add(user)
             return hold
+
+    def session(self, min_confidence: float) -> Session:
+        """With one user's own strictness, unless a running system has the folder."""
+        shared = self._session
+        return shared.as_strict_as(min_confidence) if isinstance(shared, Local) else shared
 
     def release(self, user: object) -> None:
         with _changing:

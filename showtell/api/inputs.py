@@ -13,7 +13,6 @@ import cv2
 import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
-from PIL import ImageOps
 
 from showtell.api.failures import as_path
 from showtell_common.errors import ShowtellError
@@ -22,7 +21,7 @@ from showtell_common.imaging.resampling import resized
 from showtell_common.media.file import File
 from showtell_common.media.folders import pictures_in
 from showtell_common.media.lessons.tree import ARCHIVE_SUFFIXES, from_disk
-from showtell_common.media.pictures import read_photo
+from showtell_common.media.pictures import open_picture, read_photo, to_pixels
 from showtell_proto.base import Image
 
 Encoded = bytes | bytearray | memoryview
@@ -30,7 +29,8 @@ Input = str | os.PathLike[str] | Encoded | PIL.Image.Image | NDArray[Any]
 """A path, a file's content, a PIL image, or an array in OpenCV's order: blue, green, red."""
 Files = dict[Path, str]
 """Each file, with what messages and answers call it."""
-PNG_MODES = ("1", "L", "LA", "I;16", "P", "RGB", "RGBA")
+LONGEST_SIDE = 2**15 - 1
+"""Of a picture in memory, in pixels. OpenCV cannot resample a longer one."""
 
 
 @dataclass
@@ -77,7 +77,7 @@ def pixels_of(item: object, name: str = "The frame") -> Image:
         photo = read_photo(file, str(item) if is_path else name)
         if photo.scale == 1:
             return photo.image
-        with PIL.Image.open(file) as opened:  # reading has shrunk it, and may have turned it
+        with open_picture(file, name) as opened:  # reading has shrunk it, and may have turned it
             short, long = sorted(opened.size)
     is_wide = photo.image.shape[1] > photo.image.shape[0]
     return resized(photo.image, (long, short) if is_wide else (short, long))
@@ -120,13 +120,11 @@ def _encoded(item: object, name: str) -> bytes:
     if isinstance(item, np.ndarray):
         return cv2.imencode(".png", _checked(item, name))[1].tobytes()
     if isinstance(item, PIL.Image.Image):
+        _check_size(*item.size, name)
         try:
-            upright, saved = ImageOps.exif_transpose(item), io.BytesIO()
-            upright = upright if upright.mode in PNG_MODES else upright.convert("RGB")
-            upright.save(saved, "PNG", compress_level=1)
+            return cv2.imencode(".png", to_pixels(item))[1].tobytes()
         except Exception as error:  # PIL decodes only now, and each decoder has its own errors.
             raise ShowtellError(f"{name} is a closed, empty or damaged PIL image.") from error
-        return saved.getvalue()
     kind = "None" if item is None else f"of the type {type(item).__name__}"
     raise ShowtellError(f"{name} is {kind}; give a path, bytes, a PIL image or an array.")
 
@@ -139,4 +137,13 @@ def _checked(array: NDArray[Any], name: str) -> NDArray[Any]:
             f"{name} is an array of {array.dtype} with the shape {array.shape}; give one of uint8 "
             "that is height x width x 3, in OpenCV's order: blue, green, red."
         )
+    _check_size(array.shape[1], array.shape[0], name)
     return array
+
+
+def _check_size(width: int, height: int, name: str) -> None:
+    if max(width, height) > LONGEST_SIDE:
+        raise ShowtellError(
+            f"{name} is {width} x {height} pixels, and the limit is {LONGEST_SIDE} a side.",
+            "too_large",
+        )

@@ -52,7 +52,8 @@ class Memory(Methods):
         self._hold: Hold | None = Hold.on(settings, user=self)
         try:
             settle_features(self._session(), settings.features)
-            self._settle_strictness(is_local=self._hold.is_local)
+            if not self._hold.is_local and "min_confidence" in settings.model_fields_set:
+                self._warn_of_other_strictness()
         except BaseException:
             self.close()
             raise
@@ -105,15 +106,10 @@ class Memory(Methods):
     def _session(self) -> Session:
         if self._hold is None:
             raise ShowtellError("This memory is closed; open it again.", "conflict")
-        return self._hold.session
+        return self._hold.session(self._settings.min_confidence)
 
-    def _settle_strictness(self, is_local: bool) -> None:
-        wanted, session = self._settings.min_confidence, self._session()
-        if "min_confidence" not in self._settings.model_fields_set:
-            return
-        if is_local:  # this process may have had the folder open already
-            session.ask(commands.SetMinConfidence(min_confidence=wanted))
-        elif (own := state_of(session).min_confidence) != wanted:
+    def _warn_of_other_strictness(self) -> None:
+        if (own := state_of(self._session()).min_confidence) != self._settings.min_confidence:
             sentence = f"The running system keeps its min_confidence of {own:g}."
             warnings.warn(sentence, stacklevel=4)
 

@@ -127,6 +127,7 @@ def remove_station(
 
 
 class Check(StrEnum):
+    OPENCV = "opencv"
     CAMERA = "camera"
     MICROPHONE = "microphone"
     MODELS = "models"
@@ -143,7 +144,7 @@ def doctor(
     data: Data = None,
     config: Config = None,
 ) -> None:
-    """List cameras and microphones, and check them, the models, the keys and the way to the hub.
+    """List cameras and microphones, and check them, OpenCV, the models, the keys and the hub.
 
     Missing models are fetched.
     """

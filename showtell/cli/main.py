@@ -8,6 +8,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 # By itself, OpenCV unpacks a small file that claims a gigapixel.
 os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(2**26))
+# No library reports to its maker.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 import ctypes
 from collections.abc import Callable
@@ -33,6 +35,7 @@ from showtell.cli.tools.train import train
 from showtell.runtime.roles import missing_package
 from showtell_common.errors import ShowtellError
 from showtell_common.files import exit_on_signals, sweep_scratch
+from showtell_common.media.quiet import quiet_pillow
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 PANELS: dict[str, list[Callable[..., None]]] = {
@@ -74,17 +77,28 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     exit_on_signals()
     sweep_scratch()
+    quiet_pillow()
     try:
         _require_visual_cpp()
         app(prog_name="showtell")
     except ShowtellError as error:
         sys.exit(str(error))
-    except ModuleNotFoundError as error:
-        sys.exit(missing_package(error))
+    except ImportError as error:
+        sys.exit(_explained(error))
     except OSError as error:
         if error.filename is None:
             raise
         sys.exit(f"{error.filename} cannot be used: {error.strerror}.")
+
+
+def _explained(error: ImportError) -> str:
+    from showtell.runtime.opencv import explain_failed_import
+
+    if sentence := explain_failed_import():
+        return sentence
+    if isinstance(error, ModuleNotFoundError):
+        return missing_package(error)
+    raise error
 
 
 def _require_visual_cpp() -> None:

@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from showtell.runtime.opencv import check_opencv
 from showtell.runtime.roles import missing_package
+from showtell.runtime.session import running_on
 from showtell_common.bus.probe import probe_hub
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
 from showtell_common.security.keys import api_token, hub_key, machine_key
 from showtell_common.web import is_loopback, uses_tls
-from showtell_memory.storage.lock import FolderLock
 
 DARK = 12
 """A mean grey level below this is a covered lens."""
@@ -148,13 +149,9 @@ def _hub(settings: Settings) -> Iterator[Finding]:
     def reach() -> str:
         target = settings
         if "hub" not in settings.model_fields_set:
-            lock = FolderLock(settings.data)
-            if lock.try_to_take():
-                lock.release()
-            elif running := lock.running():
-                target = settings.model_copy(update=running.model_dump())
-            if target is settings:
+            if not (running := running_on(settings.data)):
                 return "None is named or running; `showtell up` starts its own."
+            target = settings.model_copy(update=running.model_dump())
         delay = probe_hub(target.hub, machine_key(target))
         return f"{target.hub} takes this machine's key; a round trip takes {1000 * delay:.1f} ms."
 
@@ -162,6 +159,7 @@ def _hub(settings: Settings) -> Iterator[Finding]:
 
 
 CHECKS: dict[str, Callable[[Settings], Iterator[Finding]]] = {
+    "opencv": lambda _: iter([_try(check_opencv)]),
     "camera": _cameras,
     "microphone": _microphones,
     "models": _models,

@@ -5,19 +5,24 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Protocol
+from copy import copy
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, Self
 
 import psutil
 from rich.console import Console
 from rich.progress import Progress
 
-from showtell_common.bus.node import Node
+from showtell_common.bus.node import Expected, Node
+from showtell_common.bus.pending import Pending
 from showtell_common.bus.remote import Remote, ask_through
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import features_of
-from showtell_memory.storage.lock import FolderLock
+from showtell_memory.storage.lock import FolderLock, Running
 from showtell_proto.base import Vector
 from showtell_proto.commands import (
     Asker,
@@ -29,9 +34,11 @@ from showtell_proto.commands import (
     Perceive,
     Recognize,
     Result,
+    SetMinConfidence,
 )
 from showtell_proto.knowledge import FeatureKind, MemoryState
 from showtell_proto.outcomes import Outcome
+from showtell_proto.requests import Request
 from showtell_proto.sight import Roi, Track, View
 from showtell_proto.work import Pictures, Survey, Surveyed
 
@@ -63,26 +70,61 @@ class Connected(Remote):
         time.sleep(0.2)
 
 
+class _Visitor(Node):
+    """It waits for a system that is busy or restarts a service, but not for one that has ended."""
+
+    def __init__(self, settings: Settings, system: Running) -> None:
+        super().__init__("client", settings.model_copy(update=system.model_dump()))
+        self._data, self._system = settings.data, system
+
+    def request(self, request: Request, reply: type[Expected], patience: float) -> Future[Expected]:
+        future = super().request(request, reply, patience)
+        while not wait([future], timeout=0.5).done:
+            if not self.connected and running_on(self._data) != self._system:
+                self._pending = Pending()  # so that no later system carries it out
+                raise ShowtellError(
+                    f"The system that ran on {self._data} has stopped; open the folder again.",
+                    "unavailable",
+                )
+        return future
+
+
+def running_on(data: Path) -> Running | None:
+    lock = FolderLock(data)
+    if not lock.try_to_take():
+        return lock.running()
+    lock.release()
+    return None
+
+
 class Local:
     """Calls from several threads take turns."""
 
     def __init__(self, settings: Settings, memory: "Memory", source: str = SOURCE) -> None:
         self._source = source
         self._turn = threading.Lock()
-        self._settings = settings
         self._memory = memory
-        self._vision: Vision | None = None
+        self._vision_in = _LazyVision(settings)
+        self._strictness: SetMinConfidence | None = None
+
+    def as_strict_as(self, min_confidence: float) -> Self:
+        """A twin that shares all but its strictness with this session."""
+        twin = copy(self)
+        twin._strictness = SetMinConfidence(min_confidence=min_confidence)
+        return twin
 
     def ask(self, order: Expecting[Result]) -> Result:
         return ask_through(self._execute, order)
 
     def _execute(self, order: Order) -> Outcome:
-        command = Command(sender="local", source=self._source, order=order)
+        command = partial(Command, sender="local", source=self._source)
         with self._turn:
+            if self._strictness:
+                self._memory.execute(command(order=self._strictness), time.monotonic())
             self._memory.expire(time.monotonic())
             if isinstance(order, Recognize | Perceive):
                 self._memory.consolidate()
-            return self._memory.execute(command, time.monotonic())
+            return self._memory.execute(command(order=order), time.monotonic())
 
     def see(self, roi: Roi) -> tuple[View, Track]:
         with self._turn:
@@ -105,8 +147,16 @@ class Local:
         else:
             self._memory.consolidate()
 
-    def _vision_in(self, space: str) -> "Vision":
-        from showtell_vision.vision import Vision  # listing objects needs no model
+
+class _LazyVision:
+    """Listing objects needs no model."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._vision: Vision | None = None
+
+    def __call__(self, space: str) -> "Vision":
+        from showtell_vision.vision import Vision
 
         wanted = features_of(space)
         self._vision = self._vision or Vision(_with_all_cores(self._settings), wanted)
@@ -135,7 +185,7 @@ def open_session(
     patience, deadline = 0.0, time.monotonic() + longest_wait
     while not lock.try_to_take(patience):
         if running := lock.running():
-            node = Node("client", settings.model_copy(update=running.model_dump()))
+            node = _Visitor(settings, running)
             with node.in_background():
                 yield Connected(node, source, PATIENCE)
             return

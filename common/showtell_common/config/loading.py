@@ -57,6 +57,8 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Sett
         raise ShowtellError(_explain(error)) from None
     except SettingsError as error:
         raise ShowtellError(f"A list in a variable must be written as JSON: {error}.") from None
+    except RecursionError:
+        raise ShowtellError("A setting is nested too deeply.") from None
     return settings
 
 
@@ -67,8 +69,10 @@ def _read(file: Path) -> dict[str, Any]:
         raise ShowtellError(f"The settings file {file} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ShowtellError(f"The settings file {file} must be saved as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:  # also for a number with thousands of digits
         raise ShowtellError(f"The settings file {file} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise ShowtellError(f"The settings file {file} is nested too deeply.") from None
 
 
 def _listed_stations(values: dict[str, Any]) -> list[dict[str, Any]]:

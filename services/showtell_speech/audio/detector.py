@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from showtell_common.media.sound import Samples
-from showtell_common.telemetry import silence_onnxruntime
+from showtell_common.telemetry import load_onnxruntime
 from showtell_proto.talk import RATE
 
 FRAME = 512
@@ -20,9 +20,9 @@ class Detector:
     """Silero's voice detector, which comes with faster-whisper."""
 
     def __init__(self) -> None:
+        load_onnxruntime()
         from faster_whisper.vad import get_vad_model  # slow to import
 
-        silence_onnxruntime()
         self._model = get_vad_model()
 
     def chances(self, samples: Samples) -> NDArray[np.float32]:

@@ -14,8 +14,8 @@ from showtell_common.errors import ShowtellError
 from showtell_common.files import atomic_folder
 from showtell_common.models import MAX_BYTES, download
 
-CHECKSUMS = {VOSK_URL: "30f26242c4eb449f948e42cb302dd7a686cb29a3423a8367f99ff41780942498"}
-"""SHA-256 by address."""
+CHECKSUMS = {VOSK_URL: "sha256:30f26242c4eb449f948e42cb302dd7a686cb29a3423a8367f99ff41780942498"}
+"""By address. A zip from any other is checked by its own CRCs as it is unpacked."""
 _TITLE = "The model at speech.vosk_url"
 _FAULTS = (OSError, BadZipFile, EOFError, RuntimeError, ValueError, zlib.error)
 

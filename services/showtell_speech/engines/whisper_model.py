@@ -16,6 +16,12 @@ from showtell_common.models import HubFile, fetch
 
 REPOSITORY = "openai/whisper-base"
 REVISION = "e37978b90ca9030d5170a5c07aadb050351a65bb"
+SHA256 = {
+    "config.json": "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1",
+    "generation_config.json": "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4",
+    "tokenizer.json": "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
+    "model.safetensors": "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+}
 FOLDER = "whisper-base-1"  # a change to the conversion takes a new number
 
 
@@ -42,8 +48,8 @@ def _convert(models: Path, target: Path) -> None:
     from ctranslate2.specs import WhisperSpec
 
     shape, generation, tokenizer, weights = (
-        fetch(HubFile(REPOSITORY, REVISION, name), models)
-        for name in ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+        fetch(HubFile(REPOSITORY, REVISION, f"sha256:{digest}", name), models)
+        for name, digest in SHA256.items()
     )
     sizes, rules, words = (json.loads(each.read_bytes()) for each in (shape, generation, tokenizer))
     spec = WhisperSpec(

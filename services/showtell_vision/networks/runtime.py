@@ -11,21 +11,31 @@ import cv2
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.files import atomic_file
 from showtell_common.models import HubFile, fetch
-from showtell_common.telemetry import silence_onnxruntime
+from showtell_common.telemetry import load_onnxruntime
 from showtell_proto.base import Image
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-DINOV2 = HubFile("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
-MOBILENET = HubFile("timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210e9bdc50035481")
-FOLDER = f"vision-{zlib.crc32((files(__package__) / 'graphs.py').read_bytes()):08x}"
+DINOV2 = HubFile(
+    "facebook/dinov2-small",
+    "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "sha256:ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+)
+MOBILENET = HubFile(
+    "timm/mobilenetv2_100.ra_in1k",
+    "5afa12513b048c79b9147a5d210e9bdc50035481",
+    "sha256:55ea4fb3a96010b933710ebf44fc965b070d5cd054d3f35e44f2d1320b4a714e",
+)
+_BUILDER = (files(__package__) / "graphs.py").read_text("utf-8")  # as text, CRLF reads as LF
+FOLDER = f"vision-{zlib.crc32(_BUILDER.encode()):08x}"
 """Graphs that other code has built are never loaded."""
 STEM = "dinov2-stem.safetensors"
 HEAD_TAPS, FEATURE_TAPS = (3, 9, 12), (7, 12)
@@ -89,9 +99,7 @@ def _mobilenet_file(models: Path, whole: bool) -> Path:
 
 def open_graph(path: Path, settings: Settings) -> "InferenceSession":
     """Refuses to run anywhere but on the provider that the settings name."""
-    import onnxruntime  # only a process that runs a network pays for it
-
-    silence_onnxruntime()
+    onnxruntime = load_onnxruntime()
     provider, available = settings.vision.provider, onnxruntime.get_available_providers()
     if provider not in available:
         raise ShowtellError(
@@ -106,8 +114,7 @@ def open_graph(path: Path, settings: Settings) -> "InferenceSession":
     try:
         session = onnxruntime.InferenceSession(path, options, providers=[provider])
     except Exception as error:  # ONNX Runtime's errors share no other base
-        advice = "; delete its folder to have it built again" if path.parent.name == FOLDER else ""
-        raise ShowtellError(f"The model {path} cannot be loaded{advice}.", "unavailable") from error
+        raise _damaged(path) from error
     if provider not in session.get_providers():
         raise ShowtellError(
             f"{provider} is installed but did not start; check its driver and libraries.",
@@ -115,6 +122,11 @@ def open_graph(path: Path, settings: Settings) -> "InferenceSession":
         )
     session.disable_fallback()
     return session
+
+
+def _damaged(path: Path) -> ShowtellError:
+    advice = "; delete its folder to have it built again" if path.parent.name == FOLDER else ""
+    return ShowtellError(f"The model {path} cannot be loaded{advice}.", "unavailable")
 
 
 def normalise(picture: Image) -> NDArray[np.float32]:
@@ -131,7 +143,10 @@ class Dinov2:
     ) -> None:
         int8 = settings.vision.provider == CPU and not float32
         self._session = open_graph(_dinov2_file(settings.models, taps, int8), settings)
-        self._stem = load_file(_stem_file(settings.models))
+        try:
+            self._stem = load_file(stem := _stem_file(settings.models))
+        except SafetensorError as error:
+            raise _damaged(stem) from error
         self._offsets: dict[tuple[int, int], NDArray[Any]] = {}
 
     def __call__(self, picture: Image, kept: NDArray[Any] | None = None) -> list[NDArray[Any]]:

@@ -8,7 +8,6 @@ from statistics import median
 from time import process_time
 
 import cv2
-import onnxruntime
 from safetensors.numpy import load_file
 
 from showtell_capture.roi_selector import RoiSelector
@@ -19,6 +18,7 @@ from showtell_common.footage.seeing import at_rate
 from showtell_common.imaging.codecs import compressed
 from showtell_common.media.frame import Frame
 from showtell_common.models import fetch
+from showtell_common.telemetry import load_onnxruntime
 from showtell_memory.memory import Memory
 from showtell_proto.requests import new_id
 from showtell_proto.sight import Detection, Roi, View
@@ -94,6 +94,7 @@ def reference_passes(settings: Settings, frame: Frame) -> tuple[float, float]:
     picture = cv2.resize(frame.image, (224, 224))
     stem, mobilenet = Dinov2(settings), MobileNet(settings)
     graph = graphs.dinov2(load_file(fetch(DINOV2, settings.models)), taps=[12], int8=False)
+    onnxruntime = load_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     whole = onnxruntime.InferenceSession(graph.SerializeToString(), options, providers=[CPU])
