@@ -1,6 +1,7 @@
 """Network cameras on loopback: MJPEG over HTTP, and H.264 over RTSP."""
 
 import base64
+import hashlib
 import itertools
 import socketserver
 import struct
@@ -9,6 +10,7 @@ import time
 from contextlib import suppress
 from fractions import Fraction
 from urllib.parse import quote
+from urllib.request import parse_http_list, parse_keqv_list
 
 import av
 
@@ -27,7 +29,7 @@ class Server(socketserver.ThreadingTCPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.port = self.server_address[1]
         self.state = "up"
-        self.connections = 0
+        self.connections = self.shots = 0
         threading.Thread(target=self.serve_forever, args=(0.02,)).start()
 
     def url(self, scheme, path="/live", password=PASSWORD):
@@ -70,15 +72,23 @@ class Talker(socketserver.StreamRequestHandler):
 
 
 class Mjpeg(Talker):
+    CHALLENGE = 'WWW-Authenticate: Basic realm="camera"'
+
     def answer(self, method, path):
         if not self.logged_in():
-            self.send("HTTP/1.0 401 Unauthorized", 'WWW-Authenticate: Basic realm="camera"')
+            self.send("HTTP/1.0 401 Unauthorized", self.CHALLENGE)
         elif path == "/":
             self.send("HTTP/1.0 200 OK", "Content-Length: 20", body=b"<html>Welcome</html>")
-        elif path in ("/capture", "/shot.jpg"):
-            data = scenes.jpeg(scenes.images("red cup", count=4)[self.server.connections % 4])
-            length = f"Content-Length: {len(data)}"
-            self.send("HTTP/1.0 200 OK", "Content-Type: image/jpeg", length, body=data)
+        elif path.endswith(("/capture", "/shot.jpg")):
+            self.server.shots += 1
+            data = scenes.jpeg(scenes.images("red cup", count=4)[self.server.shots % 4])
+            head = ["HTTP/1.0 200 OK", "Content-Type: image/jpeg", "Connection: close"]
+            if path.startswith("/chunked"):  # as an ESP32 may answer
+                head[0], data = "HTTP/1.1 200 OK", b"%x\r\n%b\r\n0\r\n\r\n" % (len(data), data)
+                head.append("Transfer-Encoding: chunked")
+            elif not path.startswith("/unmeasured"):  # mjpg-streamer states no length
+                head.append(f"Content-Length: {len(data)}")
+            self.send(*head, body=data)
         elif path != "/live":
             self.send("HTTP/1.0 404 Not Found")
         else:
@@ -89,6 +99,20 @@ class Mjpeg(Talker):
                 self.send("--part", "Content-Type: image/jpeg", length, body=data + b"\r\n")
 
 
+class Sha256Mjpeg(Mjpeg):
+    CHALLENGE = 'WWW-Authenticate: Digest realm="camera", nonce="n", qop="auth", algorithm=SHA-256'
+
+    def logged_in(self):
+        def digest(*parts):
+            return hashlib.sha256(":".join(parts).encode()).hexdigest()
+
+        said = parse_keqv_list(parse_http_list(self.headers.get("authorization", "")[7:]))
+        if not said:
+            return False
+        login, request = digest(USER, "camera", PASSWORD), digest("GET", said["uri"])
+        return said["response"] == digest(login, "n", said["nc"], said["cnonce"], "auth", request)
+
+
 class BareJpegs(Talker):
     """As `rpicam-vid --codec mjpeg --listen` sends them."""
 
@@ -96,6 +120,11 @@ class BareJpegs(Talker):
         with suppress(OSError):
             for picture in self.pictures():
                 self.wfile.write(scenes.jpeg(picture))
+
+
+class Proxy(Talker):
+    def answer(self, method, url):
+        self.send("HTTP/1.0 502 Bad Gateway")
 
 
 class Rtsp(Talker):

@@ -119,6 +119,13 @@ def test_the_head_turns_from_where_it_was_and_survives_a_lost_connection(server,
     assert "s3cr" not in caplog.text
 
 
+def test_the_head_is_reached_past_the_proxy(server, proxy):
+    with closing(OnvifHead(server.url("http", ""))) as head:
+        head.turn_to(degrees(18, 10))
+        wait_for(lambda: points_at(head, degrees(18, 10)) or proxy.connections)
+    assert proxy.connections == 0
+
+
 def test_the_head_goes_home_when_it_is_closed(server):
     with closing(OnvifHead(server.url("http", ""))) as head:
         head.turn_to(degrees(18, 10))

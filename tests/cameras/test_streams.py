@@ -14,7 +14,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.media.display import Display
 from showtell_common.security.certificate import certificate_file
 from tests import scenes
-from tests.cameras.servers import BareJpegs, Mjpeg, Rtsp, Server
+from tests.cameras.servers import BareJpegs, Mjpeg, Rtsp, Server, Sha256Mjpeg
 from tests.waiting import wait_for
 
 
@@ -75,7 +75,7 @@ def test_a_server_that_never_answers_times_out(server, scheme):
 
 
 def test_a_wrong_password_is_named_and_not_shown(server, scheme):
-    assert failure(server.url(scheme, password="guess")) == (
+    assert failure(server.url(scheme, password="guess")).startswith(
         f"The camera at {scheme}://127.0.0.1:{server.port} refuses the user name or password."
     )
 
@@ -98,9 +98,14 @@ def which_picture(frame):
     return likeness.index(max(likeness))
 
 
-def test_a_camera_may_sign_its_own_certificate(scheme, tmp_path):
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate_file(Settings(data=tmp_path)))
+@pytest.fixture
+def tls(tmp_path):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate_file(Settings(data=tmp_path)))
+    return context
+
+
+def test_a_camera_may_sign_its_own_certificate(scheme, tls):
     with (
         Server({"http": Mjpeg, "rtsp": Rtsp}[scheme], tls) as server,
         closing(Stream(server.url(f"{scheme}s"), patience=60)) as stream,
@@ -108,15 +113,40 @@ def test_a_camera_may_sign_its_own_certificate(scheme, tmp_path):
         assert which_picture(stream.read()) in range(4)
 
 
+def test_a_camera_is_reached_past_the_proxy(server, scheme, proxy):
+    with closing(Stream(server.url(scheme), patience=60)) as stream:
+        assert which_picture(stream.read()) in range(4)
+    assert proxy.connections == 0
+
+
+def test_https_goes_past_the_proxy_and_rtsps_says_how_to(proxy, tls, monkeypatch):
+    with Server(Mjpeg, tls) as server, closing(Stream(server.url("https"), patience=60)) as stream:
+        assert which_picture(stream.read()) in range(4)
+    with Server(Rtsp, tls) as server:
+        assert "add its host to no_proxy" in failure(server.url("rtsps"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        with closing(Stream(server.url("rtsps"), patience=60)) as stream:
+            assert which_picture(stream.read()) in range(4)
+    assert proxy.connections == 0
+
+
+@pytest.mark.parametrize("form", ["", "/unmeasured", "/chunked"])
 @pytest.mark.parametrize("path", ["/capture", "/shot.jpg"])
-def test_a_snapshot_address_is_polled_as_one_camera(path, feed_clock):
+def test_a_snapshot_address_is_polled_as_one_camera(path, form):
     with (
         Server(Mjpeg) as server,
-        closing(Feed(StationSettings(camera=server.url("http", path)))) as feed,
+        closing(Stream(server.url("http", form + path), patience=60)) as stream,
     ):
-        seen = set()
-        wait_for(lambda: seen.add(which_picture(feed.take(60))) or len(seen) > 1)
-        assert (feed.opening, feed.problem) == (1, None)
+        assert [which_picture(stream.read()) for _ in range(3)] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("path", ["/live", "/unmeasured/shot.jpg"])
+def test_digest_with_sha_256(path, proxy):
+    with Server(Sha256Mjpeg) as server:
+        with closing(Stream(server.url("http", path), patience=60)) as stream:
+            assert which_picture(stream.read()) != which_picture(stream.read())
+        assert "refuses the user name" in failure(server.url("http", path, password="guess"))
+    assert proxy.connections == 0
 
 
 def test_the_bare_stream_of_a_raspberry_pi():

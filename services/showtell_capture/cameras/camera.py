@@ -46,5 +46,5 @@ class Backend:
 
 
 class LoginRefusedError(ShowtellError):
-    def __init__(self, who: str) -> None:
-        super().__init__(f"{who} refuses the user name or password.", "unavailable")
+    def __init__(self, who: str, advice: str = "") -> None:
+        super().__init__(f"{who} refuses the user name or password.{advice}", "unavailable")

@@ -3,6 +3,7 @@
 import importlib.util
 import logging
 import math
+import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -132,22 +133,20 @@ class OnvifHead:
         }
         signature = _Signature(user, password)
         signed = connection | {"plugins": [signature]}
-        device = Device(**signed)
+        device = _direct(Device(**signed))
         signature.offset = _clock_offset(device)
         if _accepts(device):
             return signed
         digest = connection | {"username": user, "password": password, "http_digest": True}
-        if _accepts(Device(**digest)):
+        if _accepts(_direct(Device(**digest))):
             return digest
         raise LoginRefusedError(self._name)
 
     def _connect(self) -> tuple[Any, str]:
-        from onvif import ONVIFClient
-
-        client = ONVIFClient(**self._log_in())
-        for profile in client.media().GetProfiles():
+        client = _direct_client(self._log_in())
+        for profile in _direct(client.media()).GetProfiles():
             if profile.PTZConfiguration:
-                return client.ptz(), profile.token
+                return _direct(client.ptz()), profile.token
         raise ShowtellError(f"{self._name} cannot pan and tilt.")
 
     def _steer(self, ptz: Any, profile: str) -> None:
@@ -174,6 +173,24 @@ class OnvifHead:
         if problem != self.problem:
             log.warning("%s", problem)
         self.problem = problem
+
+
+def _direct(service: Any) -> Any:
+    """Keeps its requests, and so the login, away from a proxy that the environment names."""
+    session = service.operator.client.transport.session
+    session.trust_env = False
+    session.verify = os.getenv("REQUESTS_CA_BUNDLE") or os.getenv("CURL_CA_BUNDLE") or True
+    return service
+
+
+def _direct_client(login: dict[str, Any]) -> Any:
+    from onvif import ONVIFClient
+
+    class DirectClient(ONVIFClient):  # type: ignore[misc]
+        def devicemgmt(self) -> Any:  # The constructor already sends requests through it.
+            return _direct(super().devicemgmt())
+
+    return DirectClient(**login)
 
 
 def _clock_offset(device: Any) -> timedelta:
