@@ -78,9 +78,14 @@ class Client(Methods):
         """What the station sees now."""
         return Percept(**self.call("GET", _at(station)))
 
-    def name(self, name: str, station: str = "main", showing: str | None = None) -> Change:
-        """Names what the station is being shown, or an earlier percept's `showing`."""
-        body = {"name": checked_name(name), "showing": showing}
+    def name(
+        self, name: str, station: str = "main", showing: str | None = None, *, replace: bool = False
+    ) -> Change:
+        """Names what the station is being shown, or an earlier percept's `showing`.
+
+        One that has been given another name is refused, unless `replace` corrects that lesson.
+        """
+        body = {"name": checked_name(name), "showing": showing, "replace": replace}
         return Change(**self.call("POST", f"{_at(station)}/teach", json=body))
 
     def say(self, text: str, station: str = "main") -> str:

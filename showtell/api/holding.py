@@ -3,6 +3,7 @@
 A notebook's cell is often run again, and must not wait for the lock that its last run holds.
 """
 
+import os
 import threading
 import weakref
 from contextlib import ExitStack
@@ -10,12 +11,15 @@ from pathlib import Path
 
 from showtell.runtime.session import Local, Session, open_session
 from showtell_common.config.settings import Settings
+from showtell_common.errors import ShowtellError
 
 LONGEST_WAIT = 30.0
 """Seconds to wait for another program's hold on the folder. A notebook may keep it for days."""
 
 _holds: "weakref.WeakValueDictionary[Path, Hold]" = weakref.WeakValueDictionary()
 _changing = threading.RLock()
+_inherited: list[ExitStack] = []
+"""A forked child keeps its parent's sessions, since collecting one would close it."""
 
 
 class Hold:
@@ -26,7 +30,8 @@ class Hold:
         self._session = stack.enter_context(open_session(settings, "python", LONGEST_WAIT))
         self.is_local = isinstance(self._session, Local)
         self._users: weakref.WeakSet[object] = weakref.WeakSet()
-        self._end = weakref.finalize(self, stack.close)
+        self._process = os.getpid()
+        self._end = weakref.finalize(self, _close, stack, self._process)
 
     @classmethod
     def on(cls, settings: Settings, user: object) -> "Hold":
@@ -42,6 +47,12 @@ class Hold:
 
     def session(self, min_confidence: float) -> Session:
         """With one user's own strictness, unless a running system has the folder."""
+        if os.getpid() != self._process:
+            raise ShowtellError(
+                "This memory was opened before the process was forked, and only the parent can use "
+                "it; use threads, or run `showtell up` and open the folder in each process.",
+                "conflict",
+            )
         shared = self._session
         return shared.as_strict_as(min_confidence) if isinstance(shared, Local) else shared
 
@@ -50,3 +61,10 @@ class Hold:
             self._users.discard(user)
             if not self._users:
                 self._end()
+
+
+def _close(stack: ExitStack, process: int) -> None:
+    if os.getpid() == process:
+        stack.close()
+    else:
+        _inherited.append(stack)

@@ -82,18 +82,19 @@ class Memory(Methods):
             watch = Watch(self._session, self._settings, equipment)
             return self._noted(watch.of(source))
 
-    def name(self, name: str, percept: Percept | None = None) -> Change:
+    def name(self, name: str, percept: Percept | None = None, *, replace: bool = False) -> Change:
         """Names what the latest percept of `watch` shows, or the one that is given.
 
             memory.name("red cup")
 
         It goes on learning from the frames that follow, for as long as that object is shown.
+        A showing that has another name is refused, unless `replace` corrects that lesson.
         """
         about = self._latest if percept is None else percept
         if not isinstance(about, Percept):
             raise ShowtellError("There is no percept from watch to name.", "conflict")
         order = commands.Teach(
-            station=about.station, showing=about.showing, name=checked_name(name)
+            station=about.station, showing=about.showing, name=checked_name(name), replace=replace
         )
         return self._session().ask(order).changes[-1]
 

@@ -30,12 +30,17 @@ class Picture:
     """A file's content, which is decoded when it is first needed, or the pixels themselves."""
 
     content: bytes | Image = field(compare=False, repr=False)
+    size: tuple[int, int] | None = None
+    """Width and height of the user's own picture, if the pixels were shrunk as it was read."""
 
     @cached_property
     def pixels(self) -> Image:
         from showtell.api.inputs import pixels_of
+        from showtell_common.imaging.resampling import resized
 
-        return pixels_of(self.content) if isinstance(self.content, bytes) else self.content
+        if isinstance(self.content, bytes):
+            return pixels_of(self.content)
+        return resized(self.content, self.size) if self.size else self.content
 
 
 class Result(Message):

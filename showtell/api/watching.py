@@ -23,9 +23,12 @@ from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.watcher import station_for_files
+from showtell_common.imaging.resampling import Size, size_of
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import PICTURES_PER_SECOND, read_showing
+from showtell_proto.base import Image
 from showtell_proto.commands import Perceive
+from showtell_proto.percepts import ObjectInView, Percept
 from showtell_proto.requests import new_id
 
 Percepts = Generator[LivePercept]
@@ -106,7 +109,29 @@ class Watch:
         self._steady = percept.steady
         assert selector.picture is not None
         # A copy, since attention compares the next frame with this one, and the caller may paint.
-        return LivePercept(**dict(percept)).about(Picture(selector.picture.copy()))
+        picture = Picture(selector.picture.copy())
+        if frame.scale != 1:
+            picture.size = _own_size(frame, selector.picture)
+            percept = _enlarged(percept, frame.scale, picture.size)
+        return LivePercept(**dict(percept)).about(picture)
+
+
+def _own_size(frame: Frame, picture: Image) -> Size:
+    width, height = size_of(picture)
+    return round(width * frame.scale), round(height * frame.scale)
+
+
+def _enlarged(percept: Percept, scale: float, size: Size) -> Percept:
+    """In pixels of the user's own frame, which reading has shrunk."""
+
+    def place(seen: Percept | ObjectInView) -> dict[str, object]:
+        return {
+            "box": seen.box and tuple(round(value * scale) for value in seen.box),
+            "outline": [(round(x * scale), round(y * scale)) for x, y in seen.outline],
+        }
+
+    objects = [each.model_copy(update=place(each)) for each in percept.objects]
+    return percept.model_copy(update=place(percept) | {"objects": objects, "frame_size": size})
 
 
 def _warn(damage: ShowtellError) -> None:

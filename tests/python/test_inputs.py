@@ -41,6 +41,33 @@ def test_each_form_of_a_picture_gives_the_same_pixels(tmp_path):
     assert [path for path in inputs.files if path.exists()] == [tmp_path / "a.png"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "white"), [(np.uint16, 65535), (np.int32, 65535), (np.float32, 1)]
+)
+def test_a_grey_picture_of_wide_values_keeps_its_shades(kind, white):
+    grey = PIXELS[..., 0]
+    wide = PIL.Image.fromarray((grey * (white / 255)).astype(kind))
+    assert np.array_equal(pixels_of(wide), cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))
+
+
+def test_a_picture_a_million_pixels_wide_is_refused():
+    wide = np.zeros((2, 10**6 + 1, 3), np.uint8)
+    for picture in (wide, wide[..., 0], wide.transpose(1, 0, 2), PIL.Image.fromarray(wide)):
+        with pytest.raises(showtell.ShowtellError, match="1000001"), gathered([picture]):
+            pass
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("a = " + "[" * 5000, "nested too deeply"), ("port = " + "9" * 5000, "not valid TOML")],
+    ids=["nested", "long number"],
+)
+def test_a_settings_file_that_overwhelms_its_parser_is_named(tmp_path, text, cause):
+    (tmp_path / "odd.toml").write_text(text)
+    with pytest.raises(showtell.ShowtellError, match=f"odd.toml is {cause}"):
+        showtell.open(tmp_path / "shelf", config=tmp_path / "odd.toml")
+
+
 def answer(picture, **more):
     told = {"state": "known", "name": "<b>cup", "box": (10, 20, 20, 20), "outline": SQUARE}
     return showtell.Answer(source="a", **told | more).about(picture and Picture(picture))

@@ -1,6 +1,7 @@
 """`showtell.open` in this process and through a running system, and `Client`, which all agree."""
 
 import gc
+import multiprocessing
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
+import cv2
 import numpy as np
 import PIL.Image
 import pytest
@@ -145,7 +147,27 @@ def test_what_is_shown_is_named_while_watching(way, request):
         assert (percepts[-1].name, percepts[-1].learning) == ("box", True)
         assert percepts[-1].mask.shape == percepts[-1].picture.shape[:2]
         assert memory.recognize(film(BOX)[0])[0].name == "box"
+        with pytest.raises(ShowtellError, match="box"):
+            memory.name("crate")
+        memory.name("crate", replace=True)
+        assert [known.name for known in memory.objects()] == ["crate"]
         memory.undo()
+        memory.undo()
+        assert memory.objects() == []
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("way", ["local", "connected"])
+def test_a_forked_child_is_refused_and_leaves_the_parent_its_memory(way, request):
+    def child():
+        with memory, pytest.raises(ShowtellError, match="forked"):
+            memory.recognize(film(CUP)[0])
+
+    with opened(way, request) as memory:
+        forked = multiprocessing.get_context("fork").Process(target=child)
+        forked.start()
+        forked.join()
+        assert forked.exitcode == 0
         assert memory.objects() == []
 
 
@@ -179,12 +201,26 @@ def test_watching_a_camera_and_a_video(tmp_path):
             memory.watch("sim", rotate=45)
 
 
+def test_watching_a_4k_video_gives_its_own_pixels(tmp_path):
+    def in_4k(picture):
+        return cv2.resize(picture, (3840, 2160))
+
+    shots = scenes.shots(BOX, room=0, count=8)[:2]
+    video = scenes.encode_video(tmp_path / "box.mp4", [in_4k(each.image) for each in shots])
+    with showtell.open(tmp_path / "shelf") as memory:
+        *_, percept = memory.watch(video)
+    assert percept.frame_size == (3840, 2160)
+    assert percept.picture.shape == (2160, 3840, 3)
+    assert overlap(percept.mask, in_4k(shots[-1].object_mask) > 0) > 0.5
+    assert percept.box == pytest.approx(cv2.boundingRect(percept.mask.astype(np.uint8)), abs=30)
+    assert percept.objects[0].box == percept.box
+
+
 def test_a_cell_can_be_run_again_and_the_folder_is_freed(tmp_path, monkeypatch):
     first = showtell.open(tmp_path)
     first.teach("cup", film(CUP)[:2])
-    assert first.recognize(film(BOX)[0])[0].name is None
-    with showtell.open(tmp_path, min_confidence=0) as second:
-        assert second.recognize(film(BOX)[0])[0].name == "cup"
+    with showtell.open(tmp_path) as second:
+        assert len(second.objects()) == 1
     with pytest.raises(ShowtellError, match="closed"):
         second.objects()
     assert len(first.objects()) == 1
@@ -197,6 +233,33 @@ def test_a_cell_can_be_run_again_and_the_folder_is_freed(tmp_path, monkeypatch):
     with pytest.raises(ShowtellError, match="Another program"):
         showtell.open(tmp_path)
     other_program.release()
+
+
+def test_each_handle_has_its_own_strictness(tmp_path):
+    def name_by(memory):
+        return memory.recognize(film(CUP, take=1)[0])[0].name
+
+    with showtell.open(tmp_path, min_confidence=1) as strict:
+        strict.teach("cup", film(CUP))
+        with showtell.open(tmp_path) as usual:
+            assert [name_by(each) for each in (usual, strict, usual)] == ["cup", None, "cup"]
+            showtell.open(tmp_path, min_confidence=1).close()
+            assert name_by(usual) == "cup"
+        assert name_by(strict) is None
+
+
+def test_a_handle_says_that_its_system_has_stopped(tmp_path):
+    with up(tmp_path / "data") as system:
+        system.wait_until_ready()
+        memory = showtell.open(system.data)
+        system.process_of("hub").kill()
+        assert memory.objects() == []  # it waits for a service that is restarted
+    with memory:
+        for attempt in (memory.objects, lambda: memory.find(film(CUP)[0])):
+            with pytest.raises(ShowtellError, match="has stopped"):
+                attempt()
+    with showtell.open(system.data) as again:
+        assert again.objects() == []
 
 
 def test_a_running_system_keeps_its_strictness(system):
@@ -216,6 +279,14 @@ def test_events_go_on_after_the_server_is_restarted(system, request):
     address = str(system.http.base_url)
     with showtell.Client(address, "wrong") as client, pytest.raises(ShowtellError, match="refuses"):
         next(client.events())
+
+
+def test_the_library_changes_nothing_global(tmp_path):
+    pictures = scenes.write_showing(tmp_path / "cup", CUP, room=0, count=2)
+    video = scenes.encode_video(tmp_path / "cup.mp4", film(CUP)[:2])
+    host = [sys.executable, Path(__file__).with_name("host.py"), tmp_path / "shelf"]
+    bare = {key: value for key, value in environment().items() if key.startswith("SHOWTELL_")}
+    assert subprocess.check_output([*host, pictures, video], env=bare, text=True) == ""
 
 
 def test_the_notebook_example():

@@ -1,65 +1,111 @@
 import hashlib
+import shutil
+import ssl
+import subprocess
+import sys
 import threading
+from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
+import showtell_vision
+from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
-from showtell_common.models import HubFile, download, fetch
+from showtell_common.models import HubFile, fetch
+from showtell_common.security.certificate import certificate_file, public_part
 from showtell_speech.engines.whisper_model import whisper_folder
-from showtell_vision.networks.runtime import FOLDER
+from showtell_speech.voices.synthesis import Piper, fetch_piper
+from showtell_vision.networks.runtime import FOLDER, prepare
 from tests.running import free_port, one_sentence, showtell
 
-WEIGHTS = bytes(range(256)) * 4
-FILE = HubFile("some/model", "0" * 40)
+WEIGHTS, PAGE = bytes(range(256)) * 4, b"<html>Log in to use this network.</html>"
+FILE = HubFile("some/model", "0" * 40, f"sha256:{hashlib.sha256(WEIGHTS).hexdigest()}")
+VOICE = "en_US-ljspeech-medium"
 
 
 class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self, start=0):
-        self.send_response(206 if start else 200)
-        self.send_header("Content-Length", str(len(WEIGHTS) - start))
-        self.send_header("Content-Range", f"bytes {start}-{len(WEIGHTS) - 1}/{len(WEIGHTS)}")
-        self.send_header("ETag", hashlib.sha256(WEIGHTS).hexdigest())
-        self.end_headers()
-
     def do_GET(self):
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
         self.server.starts.append(start)
-        if self.server.is_broken:
+        if (body := self.server.content(self.path.rpartition("/")[2])) is None:
             self.send_error(403)
         else:
-            self.do_HEAD(start)
-            self.wfile.write(WEIGHTS[start:])
+            self.send_response(206 if start else 200)
+            self.send_header("Content-Length", str(len(body) - start))
+            self.end_headers()
+            self.wfile.write(body[start:])
 
 
-def test_a_broken_download_goes_on_where_it_stopped(tmp_path, monkeypatch):
+@contextmanager
+def serving(monkeypatch, tls=None):
+    """A model hub whose `content` gives a file's bytes by its name."""
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.starts, server.is_broken = [], True
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        with pytest.raises(ShowtellError, match="could not be downloaded"):
-            fetch(FILE, tmp_path)
-        (partial,) = tmp_path.rglob("*.partial")
-        partial.write_bytes(WEIGHTS[:300])
-        server.is_broken = False
-        assert fetch(FILE, tmp_path).read_bytes() == WEIGHTS
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.starts, server.content = [], lambda name: WEIGHTS
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        scheme = "https" if tls else "http"
+        monkeypatch.setenv("HF_ENDPOINT", f"{scheme}://127.0.0.1:{server.server_port}")
+        yield server
         server.shutdown()
-    assert server.starts == [0, 300]
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with serving(monkeypatch) as server:
+        yield server
+
+
+@pytest.mark.parametrize(("part", "starts"), [(WEIGHTS[:300], [0, 300]), (bytes(300), [0, 300, 0])])
+def test_a_broken_download_goes_on_or_starts_again(tmp_path, hub, part, starts):
+    hub.content = lambda name: None
+    with pytest.raises(ShowtellError, match="could not be downloaded"):
+        fetch(FILE, tmp_path)
+    (begun,) = tmp_path.rglob("*.partial")
+    begun.write_bytes(part)
+    hub.content = lambda name: WEIGHTS
+    assert fetch(FILE, tmp_path).read_bytes() == WEIGHTS
     assert fetch(FILE, tmp_path).exists()
+    assert hub.starts == starts
 
 
-def test_a_download_with_the_wrong_checksum_is_discarded(tmp_path):
-    with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.starts, server.is_broken = [], False
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url, path = f"http://127.0.0.1:{server.server_port}/model.zip", tmp_path / "model.zip"
+def test_a_login_page_is_kept_as_no_model(tmp_path, hub):
+    hub.content = lambda name: PAGE
+    for load in (prepare, partial(whisper_folder, progress=print), partial(fetch_piper, VOICE)):
         with pytest.raises(ShowtellError, match="wrong checksum"):
-            download(url, path, "The model", "0" * 64)
-        assert not path.exists()
-        download(url, path, "The model", hashlib.sha256(WEIGHTS).hexdigest())
-        server.shutdown()
-    assert path.read_bytes() == WEIGHTS
-    assert server.starts == [0, 0]
+            load(tmp_path)
+    assert not any(path.stat().st_size for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_a_bad_file_in_the_cache_is_fetched_again(tmp_path, hub):
+    fetch(FILE, tmp_path).write_bytes(PAGE)
+    assert fetch(FILE, tmp_path).read_bytes() == WEIGHTS
+
+
+def test_a_download_trusts_what_the_system_trusts(tmp_path, monkeypatch):
+    own = certificate_file(Settings(data=tmp_path))
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(own)
+    with serving(monkeypatch, tls):
+        with pytest.raises(ShowtellError, match="does not trust the certificate"):
+            fetch(FILE, tmp_path)
+        # truststore looks among these files where OpenSSL names no bundle of its own.
+        (tmp_path / "system.pem").write_text(public_part(own))
+        monkeypatch.setattr("truststore._openssl._CA_FILE_CANDIDATES", [tmp_path / "system.pem"])
+        for variable in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+            monkeypatch.setenv(variable, str(tmp_path / "none"))
+        assert fetch(FILE, tmp_path).read_bytes() == WEIGHTS
+
+
+def test_line_endings_do_not_rename_the_model_folder(tmp_path):
+    copy = shutil.copytree(Path(showtell_vision.__file__).parent, tmp_path / "showtell_vision")
+    for path in copy.rglob("*.py"):
+        path.write_text(path.read_text("utf-8"), "utf-8", newline="\r\n")
+    program = "from showtell_vision.networks import runtime as r; print(r.FOLDER, r.__file__)"
+    told = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert told.startswith(f"{FOLDER} {copy}")
 
 
 def test_models_are_taken_from_a_folder_with_no_network(tmp_path, models, taught):
@@ -75,19 +121,27 @@ def test_models_are_taken_from_a_folder_with_no_network(tmp_path, models, taught
     assert "ready" in showtell("models", "--no-speech", "--from", stick, **offline).stdout
 
 
-@pytest.mark.parametrize(("voice", "files"), [("auto", 2), ("en_GB-some-low", 2), ("espeak", 0)])
-def test_the_chosen_voice_is_fetched(tmp_path, models, taught, voice, files):
+@pytest.fixture
+def voices(models, monkeypatch):
+    """A hub with the default voice."""
+    fetch_piper(VOICE, models)
+    with serving(monkeypatch) as server:
+        server.content = lambda name: next(models.glob(f"downloads/**/{name}")).read_bytes()
+        yield server
+
+
+@pytest.mark.parametrize(("voice", "files"), [("auto", 2), (VOICE, 2), ("espeak", 0)])
+def test_the_chosen_voice_is_fetched(tmp_path, models, taught, voice, files, request):
     for folder in (models / FOLDER, whisper_folder(models, print)):
         (tmp_path / folder.name).symlink_to(folder)
-    with HTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.starts, server.is_broken = [], False
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        showtell(
-            "models",
-            HF_ENDPOINT=f"http://127.0.0.1:{server.server_port}",
-            SHOWTELL_MODELS=str(tmp_path),
-            SHOWTELL_SPEECH__VOICE=voice,
-        )
-        server.shutdown()
+    request.getfixturevalue("voices")
+    showtell("models", SHOWTELL_MODELS=str(tmp_path), SHOWTELL_SPEECH__VOICE=voice)
     fetched = [path for path in tmp_path.glob("downloads/**/en_*.onnx*") if path.suffix != ".lock"]
     assert len(fetched) == files
+
+
+def test_a_damaged_voice_is_fetched_again_and_an_unknown_one_is_named(tmp_path, voices):
+    fetch_piper(VOICE, tmp_path).write_bytes(PAGE)
+    assert Piper(VOICE, tmp_path).speak("Hello.").any()
+    with pytest.raises(ShowtellError, match="no voice named en_GB-some-low"):
+        Piper("en_GB-some-low", tmp_path)

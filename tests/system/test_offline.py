@@ -1,11 +1,8 @@
 """With a filled model cache, nothing tries to leave the machine."""
 
-import subprocess
-import sys
-
 import pytest
 
-from tests.running import environment, showtell
+from tests.running import showtell
 from tests.system import isolated
 from tests.system.conftest import CUP
 from tests.voices import speak, wav
@@ -32,10 +29,6 @@ def test_a_whole_run_with_speech_tries_no_connection_or_look_up(
     assert attempts_of(isolated.whole_run, tmp_path, models, film / "teach" / CUP, recording) == 0
 
 
-@pytest.mark.parametrize(
-    "module", ["showtell", "showtell_vision.vision", "showtell_speech.service"]
-)
-def test_a_program_that_imports_showtell_has_telemetry_off(module):
-    program = f"import os, {module}; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
-    variables = environment(ORT_DISABLE_TELEMETRY="0")
-    assert subprocess.run([sys.executable, "-c", program], env=variables).returncode == 0
+def test_a_program_that_uses_the_library_reports_nothing(attempts_of, tmp_path, models, film):
+    assert attempts_of(isolated.library, tmp_path, models, film / "teach" / CUP) == 0
+    assert not (tmp_path / ".cache" / "Microsoft").exists()  # where ONNX Runtime queues reports
