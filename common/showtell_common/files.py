@@ -20,7 +20,8 @@ from typing import BinaryIO
 from filelock import FileLock
 
 _PREFIX = ".showtell-draft-"
-_own_drafts: set[Path] = set()
+_own_drafts: dict[Path, int] = {}
+"""Each with the id of the process that made it, since a forked child inherits this table."""
 
 
 def private_folder(path: Path) -> Path:
@@ -90,9 +91,10 @@ def stop_signals() -> list[signal.Signals]:
 @atexit.register
 def remove_own_drafts() -> None:
     """For work in other threads, which does not unwind when the process ends."""
-    for draft in _own_drafts.copy():
-        _remove(draft)
-        _remove(draft.with_suffix(".lock"))
+    for draft, process in _own_drafts.copy().items():
+        if process == os.getpid():
+            _remove(draft)
+            _remove(draft.with_suffix(".lock"))
 
 
 @contextmanager
@@ -101,12 +103,12 @@ def _draft(folder: Path) -> Iterator[Path]:
     folder.stat()  # the lock would create a folder that the user mistyped
     _sweep(folder)
     draft = folder / f"{_PREFIX}{secrets.token_hex(8)}"
-    _own_drafts.add(draft)
+    _own_drafts[draft] = os.getpid()
     try:
         with _holding(draft):
             yield draft
     finally:
-        _own_drafts.discard(draft)
+        del _own_drafts[draft]
 
 
 @contextmanager

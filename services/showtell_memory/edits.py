@@ -15,7 +15,6 @@ from showtell_memory.categories.memory import Subject
 from showtell_memory.storage.store import Store
 from showtell_proto.commands import Label
 from showtell_proto.knowledge import Action, Change, Lesson
-from showtell_proto.requests import new_id
 from showtell_proto.sight import Detection
 
 MAX_OBJECT_VIEWS = 5000
@@ -73,17 +72,22 @@ class Edits:
     def teach_footage(
         self, name: str, detections: Sequence[Detection], left_out: list[tuple[float, float]]
     ) -> None:
-        """The showing's id follows from the name and pictures, so a retry is recognised."""
-        object_id = self.object_for(name)
-        digest = hashlib.blake2b(name_key(name).encode(), digest_size=16)
-        for detection in detections:
-            digest.update(detection.picture + detection.mask)
-        earlier = next(iter(self.store.lessons_in(digest.hexdigest())), None)
-        if earlier and (earlier.object, earlier.views) == (object_id, len(detections)):
-            self.repeat_lesson("teach", earlier)
+        """The showing's id follows from the pictures and the name, so a repeat is recognised.
+
+        The same pictures are a repeat under the name that they were taught with, and under the
+        one that their object has now.
+        """
+        contents = [each.picture + each.mask for each in detections]
+        pictures, key = _digest(*contents), name_key(clean_name(name)).encode()
+        showing, object_id = pictures + _digest(key), self.store.object_named(name)
+        taught = self.store.lessons_by_prefix(pictures)
+        earlier = [each for each in taught if each.object == object_id]
+        earlier += self.store.lessons_in(showing)
+        earlier += self.store.lessons_in(_digest(key, *contents))  # the id that 0.2.0 gave it
+        if earlier:
+            self.repeat_lesson("teach", earlier[0])
         else:
-            showing = new_id() if earlier else digest.hexdigest()
-            self.give_lesson("teach", object_id, None, showing, detections)
+            self.give_lesson("teach", self.object_for(name), None, showing, detections)
         self.changes[-1] = self.changes[-1].model_copy(update={"left_out": left_out})
 
     def label(
@@ -233,6 +237,10 @@ class Edits:
                 self.store.delete_lesson(each.id)
         self.store.delete_object(object_id)
         self.touch(object_id)
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.blake2b(b"".join(parts), digest_size=16).hexdigest()
 
 
 def no_such_object(object_id: int) -> ShowtellError:

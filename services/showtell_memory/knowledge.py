@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 from showtell_common.config.perception import DEFAULT_MIN_CONFIDENCE, CategorySettings
 from showtell_common.errors import ShowtellError
-from showtell_common.features.distances import spread_over
 from showtell_common.features.spaces import FeatureSpace
 from showtell_memory.categories.cues import ViewCues
 from showtell_memory.categories.facets import Labels
@@ -44,6 +43,7 @@ class Knowledge:
         self.is_blind = False
         """The stored vectors are of a space that this release no longer has."""
         self._store = store
+        self._settings = categories, consolidating
         self._known: dict[int, KnownObject] = {}
         self._labels: WeakKeyDictionary[Observation, tuple[int, Labels]] = WeakKeyDictionary()
 
@@ -55,6 +55,16 @@ class Knowledge:
     def loading(self) -> Steps[None]:
         self.refresh()
         yield from self.objects.loading(self.names)
+
+    def unload(self) -> None:
+        """Drops all that was read from the store. The versions go on, to outdate old answers."""
+        categories, consolidating = self._settings
+        versions = self.objects.version + 1, self.categories.version + 1
+        objects = ObjectMemory(self._store.vectors, self.space, consolidating)
+        learned = CategoryMemory(self._store, self.space, categories)
+        objects.version, learned.version = versions
+        self.objects, self.categories, self._known = objects, learned, {}
+        self.recognizer = Recognizer(objects, self._store.pictures)
 
     def refresh(self, changed: Collection[Subject] = ()) -> None:
         """After any edit. `changed` are those whose views are not the same."""
@@ -112,17 +122,16 @@ class Knowledge:
 
     def look_alikes(self, object_id: int) -> list[LookAlike]:
         """What each of its views would be taken for, had the object never been taught."""
-        views, rows = self._store.vectors.of_object(object_id, self.space)
-        sample = spread_over(len(views), LOOK_ALIKE_VIEWS)
+        views, rows = self._store.vectors.of_object(object_id, self.space, LOOK_ALIKE_VIEWS)
         taken_for: Counter[int] = Counter()
-        for row in sample:
-            picture, mask = self._store.pictures(views[row]) or (b"", b"")
+        for view, row in zip(views, rows, strict=True):
+            picture, mask = self._store.pictures(view) or (b"", b"")
             nowhere: dict[str, Any] = {"space": self.space.name, "box": (0, 0, 0, 0), "outline": []}
-            seen = Detection(picture=picture, mask=mask, vector=rows[row], **nowhere)
+            seen = Detection(picture=picture, mask=mask, vector=row, **nowhere)
             ranked = self.recognizer.rank([Observation(seen)], without=[object_id])
             taken_for.update(each.object for each in self._contenders(ranked))
         return [
-            LookAlike(object=other, name=self.names[other], share=count / len(sample))
+            LookAlike(object=other, name=self.names[other], share=count / len(views))
             for other, count in taken_for.most_common()
         ]
 

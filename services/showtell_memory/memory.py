@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from showtell_common.config.perception import CategorySettings
@@ -19,6 +19,7 @@ from showtell_memory.knowledge import Knowledge
 from showtell_memory.orders import carry_out
 from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
+from showtell_memory.recovery import Guard, guarded, restore_names
 from showtell_memory.showings.showing import Showing
 from showtell_memory.showings.station import StationMemory
 from showtell_memory.showings.teaching import follow_edits
@@ -59,12 +60,13 @@ class Memory:
         self._keeps_sightings = True
         self._store = Store(open_database(data / DATABASE))
         self._store.history.watch()
+        self.guard = Guard(self._store.database, self._reload)
         self._data = data
         self.disk = Disk(data, self._store.database)
         sweep(data)
         self.tidy()
         self._learning: set[Subject] = set()
-        try:
+        with self._starting():
             self._features = Switching(
                 self._store,
                 spaces,
@@ -72,9 +74,6 @@ class Memory:
                 lambda space: Knowledge(self._store, space, categories, consolidating),
                 self.stations.clear,
             )
-        except ShowtellError:
-            self.close()
-            raise
         self._steps: Steps[None] | None = self._working()
 
     @classmethod
@@ -83,7 +82,8 @@ class Memory:
         memory.knowledge.min_confidence = settings.min_confidence
         if not settings.sightings:
             memory._keeps_sightings = False
-            memory._store.sightings.erase_all()
+            with memory._starting():
+                memory._store.sightings.erase_all()
         return memory
 
     @property
@@ -103,29 +103,19 @@ class Memory:
             self._store.sightings.save()
         self._store.database.close()
 
+    @guarded
     def see(self, view: View, now: float) -> bool:
         """False if the view came too late to count."""
-        if view.detection:
-            self.knowledge.check_space(view.detection)
-        name = view.header.station
-        if name not in self.stations:
-            self.stations[name] = StationMemory(name, self.knowledge)
-        station = self.stations[name]
-        if not station.see(view, now):
-            return False
-        if station.showing:
-            self._go_on_learning(station.showing, now)
-        if self._keeps_sightings and name not in self.private:
-            for sighting, picture in station.sightings():
-                self._store.sightings.note(sighting, picture)
-        return True
+        return self._see(view, now)
 
+    @guarded
     def see_lying(self, lying: Lying) -> None:
         for thing in lying.things:
             self.knowledge.check_space(thing.detection)
         if station := self.stations.get(lying.header.station):
             station.see_lying(lying)
 
+    @guarded
     def expire(self, now: float) -> None:
         for station in list(self.stations.values()):
             station.expire(now)
@@ -133,6 +123,7 @@ class Memory:
                 del self.stations[station.name]
         self.private &= self.stations.keys()
 
+    @guarded
     def tidy(self) -> None:
         """Upkeep of the disk, for every second or so."""
         with suppress(DiskFull):
@@ -141,6 +132,7 @@ class Memory:
             self._store.sightings.save_if_due(time.monotonic())
         self.disk.keep_reserve()
 
+    @guarded
     def execute(self, command: Command, now: float) -> Outcome:
         """An edit takes effect once, however often its command arrives."""
         order = command.order
@@ -165,6 +157,7 @@ class Memory:
             about = error.change if isinstance(error, undoing.UndoRefused) else None
             return Refusal(reason=error.reason, sentence=str(error), change=about)
 
+    @guarded
     def work(self) -> bool:
         """A few milliseconds of background work. False if there was none to do."""
         if ended := self._learning - self._lessons_under_way():
@@ -181,7 +174,7 @@ class Memory:
 
     def consolidate(self) -> None:
         """Does all background work now."""
-        while self.work():
+        while not self._store.database.is_inherited and self.work():
             pass
 
     def state(self) -> MemoryState:
@@ -195,22 +188,44 @@ class Memory:
             min_confidence=self.knowledge.min_confidence,
         )
 
+    @guarded
     def vocabulary(self) -> Vocabulary:
         facets = self.knowledge.categories.facets.categories
         sightings = list(self._store.sightings.last().values())
         return Vocabulary(objects=self.knowledge.listing(), facets=facets, sightings=sightings)
 
+    def _see(self, view: View, now: float) -> bool:
+        if view.detection:
+            self.knowledge.check_space(view.detection)
+        name = view.header.station
+        if name not in self.stations:
+            self.stations[name] = StationMemory(name, self.knowledge)
+        station = self.stations[name]
+        if not station.see(view, now):
+            return False
+        if station.showing:
+            self._go_on_learning(station.showing, now)
+        if self._keeps_sightings and name not in self.private:
+            for sighting, picture in station.sightings():
+                showing = next(e for e in station.showings() if e.latest.picture is picture)
+                self._store.sightings.note(sighting, picture, showing.id)
+        return True
+
     def _perceive(self, view: View, now: float) -> Perceived:
         self.private.add(view.header.station)
-        self.see(view, now)
+        self._see(view, now)
         return Perceived(percept=self.stations[view.header.station].percept(now))
 
     def _apply(self, command: Command, order: Edit, now: float, erased: int = 0) -> list[Change]:
-        edits = self._edits(command.source)
+        edits, sightings = self._edits(command.source), self._store.sightings
         edits.erased_before = erased
         with undoing.acting(command.id, order, edits):
             opened = carry_out(order, edits, self._features, self._data, self._showing, now)
-            self._store.sightings.follow_edit(self._store.names(), edits.doubted)
+            named = edits.changes[-1].object if opened else None
+            left = sightings.withdraw(opened[0].id) if opened and named else None
+            sightings.follow_edit(self._store.names(), edits.doubted)
+        if left and named:
+            sightings.reassign(left, named)
         edits.announce()
         if isinstance(order, commands.Forget):
             sweep(self._data)
@@ -227,12 +242,34 @@ class Memory:
         self.disk.spend_reserve()
         sweep(self._data)
         try:
-            erased = erase_pictures_gradually(order.object, self._store)
-        finally:
-            self._refresh({order.object})
-        changes = self._apply(command, order, now, erased)
+            try:
+                erased = erase_pictures_gradually(order.object, self._store)
+            finally:
+                self._refresh({order.object})
+            changes = self._apply(command, order, now, erased)
+        except DiskFull as error:
+            sentence = "The disk is too full even to forget; make a little room, and try again."
+            raise ShowtellError(sentence, "unavailable") from error
         self.disk.keep_reserve()
         return changes
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
+        except DiskFull as error:
+            self.close()
+            sentence = f"The data folder {self._data} cannot be opened; make room on its full disk."
+            raise ShowtellError(sentence, "unavailable") from error
+        except BaseException:
+            self.close()
+            raise
+
+    def _reload(self) -> None:
+        self._features.reload()
+        self._store.sightings.follow_edit(self._store.names(), ())
+        restore_names(self._showings(), self._store)
+        self._learning, self._steps = set(), self._working()
 
     def _edits(self, source: str) -> Edits:
         return Edits(self._store, self.knowledge.space, self.knowledge.categories.facets, source)

@@ -28,12 +28,17 @@ class Switching:
         store.vectors.begin_with(next(iter(spaces.values())).name)
         if rescue and features_of(store.vectors.spaces()[1]) not in spaces:
             self.ask_for(rescue)
-        stored, wanted = store.vectors.spaces()
-        latest, in_use = self._latest(wanted), spaces.get(features_of(stored))
-        self.knowledge = knowledge_in(in_use if in_use and in_use.name == stored else latest)
-        self.knowledge.is_blind = self.knowledge.space.name != stored
-        finish(self.knowledge.loading())
-        self.follow()
+        self.knowledge = knowledge_in(self._answering_space())
+        self._load()
+
+    def reload(self) -> None:
+        """Reads everything from the store again."""
+        if (space := self._answering_space()) == self.knowledge.space:
+            self.knowledge.unload()
+        else:
+            self._switch_to(self._knowledge_in(space))
+        self.embedding = None
+        self._load()
 
     @property
     def is_ready(self) -> bool:
@@ -71,9 +76,23 @@ class Switching:
                 self._store.vectors.set_spaces(space.name, space.name)
                 self._store.history.erase_pictures(older_than=0)  # they have no new vectors
                 self._store.vectors.keep_only([each.name for each in self._spaces.values()])
-            knowledge.min_confidence = self.knowledge.min_confidence
-            self.knowledge, self.embedding = knowledge, None
-            self._on_switch()
+            self._switch_to(knowledge)
+
+    def _switch_to(self, knowledge: Knowledge) -> None:
+        self._on_switch()
+        knowledge.min_confidence = self.knowledge.min_confidence
+        self.knowledge, self.embedding = knowledge, None
+
+    def _answering_space(self) -> FeatureSpace:
+        """The stored space if this release has it, and otherwise the wanted one."""
+        stored, wanted = self._store.vectors.spaces()
+        latest, in_use = self._latest(wanted), self._spaces.get(features_of(stored))
+        return in_use if in_use and in_use.name == stored else latest
+
+    def _load(self) -> None:
+        self.knowledge.is_blind = self.knowledge.space.name != self._store.vectors.spaces()[0]
+        finish(self.knowledge.loading())
+        self.follow()
 
     def _latest(self, space: str) -> FeatureSpace:
         """This release's version of a space."""

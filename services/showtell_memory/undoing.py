@@ -40,15 +40,12 @@ def acting(command_id: str, order: Edit, edits: Edits) -> Iterator[None]:
         if isinstance(order, _REVERSIBLE) or (is_import and not store.is_unused()):
             with history.recording() as step:
                 yield
-            if is_import and not history.has_recorded(step):  # it added nothing
-                store.log.record(command_id, edits.changes)
-                return
-            station = order.station if isinstance(order, _AT_STATION) else None
-            repeated = edits.changes[-1].repeated and _just_gave(edits.changes[-1].lesson, store)
-            number = repeated.id if repeated else step
+            is_step = history.has_recorded(step)  # one that changed nothing takes no step
+            number = step if is_step else _repeated_step(edits)
             edits.changes = [each.model_copy(update={"step": number}) for each in edits.changes]
             entries = store.log.record(command_id, edits.changes)
-            if not repeated:
+            if is_step:
+                station = order.station if isinstance(order, _AT_STATION) else None
                 history.add(station, entries[-1], edits.changed, is_final=False)
             return
         yield
@@ -121,6 +118,12 @@ def _why_final(change: Change) -> str:
     if change.action == "undo":
         return "was erased for good, and that was the last action"
     return "was the last action, and is final"
+
+
+def _repeated_step(edits: Edits) -> int | None:
+    """A repeat of the newest lesson shares its step, so that it can be undone from either."""
+    step = _just_gave(edits.changes[-1].lesson, edits.store)
+    return step.id if step else None
 
 
 def _just_gave(lesson: int | None, store: Store) -> Step | None:

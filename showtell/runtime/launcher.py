@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from showtell.client import Client
 from showtell.runtime.services import ServiceName
@@ -157,6 +158,7 @@ def _check(settings: Settings) -> None:
         check_station(station)
         if station.calibration:
             Calibration.load(station.calibration)
+    _check_key_folder(settings.key_folder)
     lock = FolderLock(settings.data)
     lock.take()
     try:
@@ -167,3 +169,14 @@ def _check(settings: Settings) -> None:
         lock.release()
     if features != "hierarchy" or not all(map(has_depth, settings.chosen_stations)):
         prepare(settings.models)
+
+
+def _check_key_folder(folder: Path) -> None:
+    """The services overwrite these files. Before showtell has made a key, they are the user's."""
+    if not any((folder / name).exists() for name in ("hub.key", "machine.key", "read-token")):
+        for path in (folder / "console.pem", folder / "stations.json"):
+            if path.exists():
+                raise ShowtellError(
+                    f"{path} is not showtell's, and would be overwritten; move it, or choose "
+                    "another folder with the setting `keys`."
+                )

@@ -9,10 +9,13 @@ from pathlib import Path
 
 import pytest
 
+import showtell
 from showtell_common.config.settings import Settings
+from showtell_common.errors import ShowtellError
 from showtell_common.ports import free_hub_port
 from showtell_hub.service import HubService
 from showtell_memory.service import MemoryService
+from showtell_memory.storage.schema import DATABASE
 from showtell_proto.commands import Forget, RemoveView, TeachFootage
 from showtell_proto.sight import Footage
 from tests.memory.made_up import SPACES, Desk, footage_of
@@ -64,6 +67,24 @@ def forget_on_a_full_disk(data):
         wait_for(lambda: service.problem is None, "the recovery")
 
 
+def upgrade_on_a_full_disk(data):
+    old = shutil.copyfile(Path(__file__).with_name("format-1.sqlite"), data / DATABASE)
+    before = old.read_bytes()
+    fill(data)
+    with pytest.raises(ShowtellError, match=r"cannot be upgraded.*make room on the disk\.$"):
+        showtell.open(data)
+    assert old.read_bytes() == before
+    (data / "filler").unlink()
+    desk = Desk(data)
+    assert desk.do(Forget(object=1)).changes
+    desk.memory.disk.spend_reserve()
+    fill(data)
+    assert "too full even to forget" in desk.do(Forget(object=2)).sentence
+    desk.memory.close()
+    (data / "filler").unlink()
+    old.unlink()
+
+
 @pytest.mark.slow
 def test_a_full_disk_is_reported_and_forgetting_makes_room(tmp_path):
     def on_a_small_disk(*command):
@@ -78,4 +99,5 @@ def test_a_full_disk_is_reported_and_forgetting_makes_room(tmp_path):
 
 
 if __name__ == "__main__":
+    upgrade_on_a_full_disk(Path(sys.argv[1]))
     forget_on_a_full_disk(Path(sys.argv[1]))

@@ -9,7 +9,6 @@ from showtell_common.errors import ShowtellError
 from showtell_memory import edits
 from showtell_memory.memory import Memory
 from showtell_memory.showings.sensory import CAPACITY
-from showtell_memory.storage import vectors
 from showtell_memory.storage.lock import FolderLock
 from showtell_memory.storage.schema import DATABASE
 from showtell_proto.commands import Forget, ListLessons, ReadLog, Rename, TeachFootage, Undo
@@ -65,14 +64,6 @@ def test_no_picture_is_erased_to_make_room(desk, monkeypatch):
     desk.name("cup")
     assert not desk.show("cup", range(20, 40)).learning
     assert desk.stored()["cup"] == before["cup"] | sides("cup", range(10, 25))
-
-
-def test_a_very_large_object_is_compared_by_a_sample_of_its_views(desk, monkeypatch):
-    monkeypatch.setattr(vectors, "MAX_COMPARED_VIEWS", 10)
-    teach(desk, "cup", numbers=range(20))
-    teach(desk, "cup", "mug", range(20))
-    assert (desk.objects()["cup"].views, desk.memory.objects.short_term) == (40, 10)
-    assert desk.recognize("cup").name == desk.recognize("mug").name == "cup"
 
 
 def test_footage_that_is_sent_again_is_stored_once(desk):

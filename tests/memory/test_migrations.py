@@ -1,23 +1,24 @@
-"""What users stored with the first release opens whole."""
+"""What users stored with an earlier release opens whole."""
 
 import json
 import shutil
 import sqlite3
 import subprocess
 import sys
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+import showtell
 from showtell.cli.backup import export, import_
 from showtell_memory.storage.migrations import FORMAT
 from showtell_memory.storage.schema import DATABASE, open_database
-from showtell_proto.commands import ListLessons, ReadLog, Rename, UndoLast
+from showtell_proto.commands import DescribeObject, ReadLog, ReadSighting, Rename, UndoLast
 from tests.memory.made_up import Desk, footage_of, tables
 
-SHARED = Path(__file__).parents[3] / "shared/data/format-1"
 KEPT = "lessons", "views", "categories", "log"
 KILLED = """
 import os, sys
@@ -104,6 +105,18 @@ def test_a_kill_during_the_migration_loses_nothing(old, after):
     assert tables(old, *KEPT) == before[: len(KEPT)]
 
 
+@pytest.mark.slow
+def test_an_upgrade_that_was_killed_before_its_vacuum_ended_is_finished_at_the_next_start(old):
+    before = tables(old, *KEPT)
+    assert subprocess.run([sys.executable, "-c", KILLED, old, "PRAGMA auto_vacuum ="]).returncode
+    assert (run(old, "PRAGMA user_version"), run(old, "PRAGMA auto_vacuum")) == (
+        [(FORMAT,)],
+        [(0,)],
+    )
+    open_database(old).close()
+    assert run(old, "PRAGMA auto_vacuum") == [(1,)] and tables(old, *KEPT) == before
+
+
 def format_1_backup(path, file):
     """Laid out as the first release wrote it."""
     objects, lessons, views, categories, log = tables(path, "objects", *KEPT)
@@ -143,15 +156,37 @@ def test_a_backup_of_format_1_is_restored_whole(old, tmp_path, write):
     assert names == [("Sam\u2019s mug",), ("Sam's mug (2)",)]
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not SHARED.exists(), reason="needs ../shared/data/format-1")
-def test_a_memory_and_a_backup_of_real_footage_open_whole(tmp_path):
-    (tmp_path / "opened").mkdir()
-    before = tables(shutil.copyfile(SHARED / DATABASE, tmp_path / "opened" / DATABASE), *KEPT)
-    import_(SHARED / "backup.zip", data=tmp_path / "restored")
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_memory_and_a_backup_of_real_footage_open_whole(footage, tmp_path, number):
+    stored = footage / f"format-{number}"
+    before = tables(copy_of(stored, tmp_path / "opened"), *KEPT)
+    import_(stored / "backup.zip", data=tmp_path / "restored")
+    sizes = json.loads((stored / "lessons.json").read_bytes())
     for data in (tmp_path / "opened", tmp_path / "restored"):
-        desk = Desk(data)
-        with closing(desk.memory):
-            lessons = [[each.name, each.views] for each in desk.do(ListLessons()).lessons]
-        assert sorted(lessons) == json.loads((SHARED / "lessons.json").read_bytes())
-        assert desk.tables(*KEPT) == before
+        with showtell.open(data) as memory:
+            lessons, objects = memory.lessons(), memory.objects()
+        assert Counter((each.name, each.views) for each in lessons) == Counter(map(tuple, sizes))
+        assert tables(data / DATABASE, *KEPT) == before
+        if number == 2:
+            assert [each.categories for each in lessons if not each.name] == [["red"]]
+            assert "red" in next(each for each in objects if each.name == "apple").categories
+
+
+def test_format_2_keeps_its_sighting_and_its_undo_history(footage, tmp_path):
+    (((apple, station, time, _, picture),),) = tables(
+        copy_of(footage / "format-2", tmp_path / "data"), "sightings"
+    )
+    with showtell.open(tmp_path / "data") as memory:
+        assert memory.undo().undone == "merge"
+        sizes = {each.name: each.views for each in memory.objects()}
+    assert sizes == {"apple": 44, "yellow banana": 41, "orange": 44, "ornage": 3}
+    desk = Desk(tmp_path / "data")
+    with closing(desk.memory):
+        seen = desk.do(DescribeObject(object=apple)).details.last_seen
+        assert (seen.station, seen.time, seen.box) == (station, time, (76, 79, 65, 71))
+        assert desk.do(ReadSighting(object=apple)).picture == picture
+
+
+def copy_of(stored, data):
+    data.mkdir()
+    return shutil.copyfile(stored / DATABASE, data / DATABASE)

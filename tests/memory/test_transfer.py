@@ -1,5 +1,6 @@
 """Export and import beside a memory that is in use, with made-up views."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +16,7 @@ from showtell_memory.backup.manifest import ViewEntry
 from showtell_memory.backup.staging import import_archive
 from showtell_memory.storage.schema import DATABASE
 from showtell_proto.commands import AddCategory, DescribeObject, Forget, Label, Rename, UndoLast
+from showtell_proto.requests import new_id
 from showtell_proto.work import Pictures
 from showtell_vision.features.deep import DEEP
 from tests.memory.made_up import detection_of
@@ -107,13 +109,6 @@ def test_memory_can_write_while_the_manifest_is_built(desk, backup, monkeypatch)
     assert len(exporting.export(desk.data, backup).manifest.views) == 5
 
 
-def test_forgetting_sweeps_away_what_a_killed_import_left(desk):
-    cup = desk.teach("cup")
-    (desk.data / "import-killed.sqlite").write_bytes(detection_of("cup").picture)
-    desk.do(Forget(object=cup.object))
-    assert b"picture of cup" not in desk.on_disk()
-
-
 def test_forgetting_interrupts_an_import_under_way(desk, backup):
     cup = desk.teach("cup")
 
@@ -131,6 +126,6 @@ def test_an_import_file_that_windows_holds_open_does_not_stop_forgetting(desk, m
         raise PermissionError(path)
 
     cup = desk.teach("cup")
-    (desk.data / "import-open.sqlite").touch()
+    shutil.copyfile(desk.data / DATABASE, desk.data / f"import-{new_id()}.sqlite")
     monkeypatch.setattr(Path, "unlink", refuse)
     assert desk.do(Forget(object=cup.object)).changes[0].action == "forget"

@@ -1,5 +1,6 @@
 """Memory's half of an import: it copies from the database that `staging.py` prepared."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.language.names import name_key
 from showtell_memory.edits import Edits
 from showtell_memory.storage.log import MAX_LOG
-from showtell_memory.storage.schema import reading
+from showtell_memory.storage.schema import is_showtell_database, reading
 from showtell_memory.storage.store import Store
 
 _LESSON = "id", "object", "time", "station", "showing", "categories", "also", "recognised"
@@ -20,9 +21,12 @@ def staging_path(data: Path, staging: str) -> Path:
 
 
 def sweep_imports(data: Path) -> None:
-    for leftover in data.glob("import-*.sqlite*"):
-        with suppress(PermissionError):  # Windows keeps the file of an import under way
-            leftover.unlink(missing_ok=True)
+    """The folder may hold the user's files too, so both the name and the content must fit."""
+    for file in data.glob("import-*.sqlite"):
+        with suppress(OSError):  # Windows keeps the file of an import under way
+            if re.fullmatch("import-[0-9a-f]{32}", file.stem) and is_showtell_database(file):
+                file.unlink()
+                file.with_name(f"{file.name}-journal").unlink(missing_ok=True)
 
 
 def adopt(data: Path, staging: str, edits: Edits) -> None:

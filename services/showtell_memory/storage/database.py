@@ -1,5 +1,6 @@
 """The connection that the stores share."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -22,22 +23,51 @@ class DiskFull(ShowtellError):
 class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
+        self._process = os.getpid()
         self.after_writing: Callable[[bool], None] = lambda did_fit: None
         """Called after each transaction that was stored, or had no room."""
 
+    @property
+    def is_inherited(self) -> bool:
+        """Whether this is a forked child, in which SQLite forbids any use of the connection."""
+        return os.getpid() != self._process
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
+    def check_process(self) -> None:
+        if self.is_inherited:
+            raise ShowtellError(
+                "This memory was opened before the process was forked, and only the parent can "
+                "use it; use threads, or run `showtell up` and connect from each process.",
+                "conflict",
+            )
+
     def close(self) -> None:
-        self._connection.close()
+        if not self.is_inherited:
+            self._connection.close()
+
+    def roll_back(self) -> None:
+        self._connection.rollback()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of it is on disk afterwards, or none of it. An inner one is part of the outer."""
-        if self._connection.in_transaction:
+        self.check_process()
+        if self.in_transaction:
             yield
             return
         try:
-            with self._connection:
+            try:
                 self.run("BEGIN IMMEDIATE")
                 yield
+                self._connection.commit()
+            except GeneratorExit:  # it is being collected, and another transaction may be open
+                raise
+            except BaseException:
+                self.roll_back()
+                raise
             self.after_writing(True)
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", None) in _NO_ROOM:
@@ -52,7 +82,7 @@ class Database:
         try:
             yield
         finally:
-            self._connection.rollback()
+            self.roll_back()
 
     def copy_to(self, path: Path) -> None:
         """One state of the whole database, with the same ids. The writer waits meanwhile."""
@@ -64,6 +94,7 @@ class Database:
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def run(self, statement: str, *values: object) -> Sequence[Any]:
+        self.check_process()
         return self._connection.execute(statement, values).fetchall()
 
     def value(self, query: str, *values: object) -> Any:

@@ -16,7 +16,7 @@ MIN_FREE_BYTES = 2**20
 class Disk:
     def __init__(self, data: Path, database: Database) -> None:
         self._data = data
-        self._reserve = data / "reserve"
+        self._reserve = data / ".showtell-reserve"
         self._too_little = 0
         """The room that there was, reserve included, when the last write did not fit."""
         database.after_writing = self._note_write

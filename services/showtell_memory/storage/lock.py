@@ -1,5 +1,6 @@
 """One memory to a data folder. The lock's note says where the running system is."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,14 +24,21 @@ class FolderLock:
         if data.exists() and not data.is_dir():
             raise ShowtellError(f"The data folder {data} is a file.")
         self._data = private_folder(data)
-        self._lock = FileLock(data / "lock", mode=0o600, thread_local=False)
-        self._note = data / "running.json"
+        self._lock = FileLock(data / ".showtell-lock", mode=0o600, thread_local=False)
+        self._note = data / ".showtell-running.json"
+        self._process = os.getpid()
 
     def try_to_take(self, patience: float = 0) -> bool:
         try:
             self._lock.acquire(timeout=patience)
         except Timeout:
             return False
+        if self._is_held_by_older_version():
+            self._lock.release()
+            raise ShowtellError(
+                f"An older showtell has the data folder {self._data} open; stop it first.",
+                "conflict",
+            )
         self._note.unlink(missing_ok=True)
         return True
 
@@ -50,5 +58,17 @@ class FolderLock:
         return None
 
     def release(self) -> None:
-        self._note.unlink(missing_ok=True)
-        self._lock.release()
+        if os.getpid() == self._process:  # a forked child must leave it to its parent
+            self._note.unlink(missing_ok=True)
+            self._lock.release()
+
+    def _is_held_by_older_version(self) -> bool:
+        """Up to 0.2.0, the lock was an empty file called `lock`. Any other one is the user's."""
+        path = self._data / "lock"
+        if not path.is_file() or path.is_symlink() or (found := path.stat()).st_size:
+            return False
+        try:
+            with FileLock(path, timeout=0, mode=found.st_mode & 0o777):
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)

@@ -17,7 +17,9 @@ class ChangeLog:
         self._run = database.run
 
     def add(self, change: Change) -> int:
-        return self._append("log", MAX_LOG, change=change.model_dump_json(exclude_defaults=True))
+        entry = self._append("log", MAX_LOG, change=change.model_dump_json(exclude_defaults=True))
+        self._run("DELETE FROM steps WHERE entry <= ?", entry - MAX_LOG)  # undo needs the entry
+        return entry
 
     def entry(self, number: int) -> Change:
         stored = self._database.value("SELECT change FROM log WHERE id = ?", number)

@@ -1,6 +1,7 @@
 """The database file: how it is created, checked and opened."""
 
 import logging
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from showtell_common.errors import ShowtellError
 from showtell_common.files import atomic_file, private_folder
-from showtell_memory.storage.database import Database
+from showtell_memory.storage.database import Database, DiskFull
 from showtell_memory.storage.migrations import APPLICATION_ID, FORMAT, migrate
 
 DATABASE = "memory.sqlite"
@@ -57,9 +58,16 @@ def reading(path: Path) -> Iterator[Database]:
 def set_aside(data: Path) -> Path:
     """Moves the database into a folder of its own, from which it can still be exported."""
     folder = private_folder(data / f"damaged-{datetime.now():%Y%m%d-%H%M%S-%f}")
-    for file in data.glob(f"{DATABASE}*"):
-        file.rename(folder / file.name)
+    for name in (DATABASE + suffix for suffix in ("", "-journal", "-wal", "-shm")):
+        with suppress(FileNotFoundError):
+            (data / name).rename(folder / name)
     return folder
+
+
+def is_showtell_database(path: Path) -> bool:
+    """Reads the application id from the file's header, since SQLite might change the file."""
+    with path.open("rb") as file:
+        return file.read(72)[68:] == APPLICATION_ID.to_bytes(4)
 
 
 def _create(path: Path) -> None:
@@ -82,12 +90,26 @@ def _set_up(database: Database, path: Path) -> None:
     database.run("PRAGMA synchronous = EXTRA")
     database.run("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
     if found < FORMAT:
-        migrate(database)
+        try:
+            migrate(database)
+        except DiskFull as error:
+            raise ShowtellError(
+                f"The database {path} cannot be upgraded, as the disk is full, and was left as it "
+                "is; make room on the disk.",
+                "unavailable",
+            ) from error
         log.info("Upgraded the database from format %d to %d.", found, FORMAT)
-        with suppress(sqlite3.OperationalError):  # without room for this, it only never shrinks
+    if not database.value("PRAGMA auto_vacuum"):
+        _turn_on_auto_vacuum(database, path)
+    database.run("PRAGMA temp_store = MEMORY")  # no picture spills into the temporary folder
+
+
+def _turn_on_auto_vacuum(database: Database, path: Path) -> None:
+    """A file of format 1 never shrank. Rewriting it is tried at each start, until it succeeds."""
+    if shutil.disk_usage(path).free > 2 * path.stat().st_size:  # for a copy and a journal
+        with suppress(sqlite3.OperationalError):
             database.run("PRAGMA auto_vacuum = FULL")
             database.run("VACUUM")
-    database.run("PRAGMA temp_store = MEMORY")  # no picture spills into the temporary folder
 
 
 def _format_of(database: Database, path: Path) -> int:

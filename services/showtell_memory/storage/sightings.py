@@ -13,9 +13,10 @@ SAVE_SECONDS = 30.0
 """The time of a thing that stays in view is saved this often. A kill loses no more of it."""
 
 
-class _Noted(NamedTuple):
+class Noted(NamedTuple):
     sighting: Sighting
     picture: bytes
+    showing: str
 
 
 class Sightings:
@@ -23,12 +24,33 @@ class Sightings:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._unsaved: dict[tuple[int, str], _Noted] = {}
+        self._unsaved: dict[tuple[int, str], Noted] = {}
+        self._saved_from: dict[tuple[int, str], str] = {}
+        """The showing that left each saved sighting. No showing outlasts a restart."""
         self._saved_at = -math.inf
         self._last: dict[int, Sighting] | None = None
 
-    def note(self, sighting: Sighting, picture: bytes) -> None:
-        self._unsaved[sighting.object, sighting.station] = _Noted(sighting, picture)
+    def note(self, sighting: Sighting, picture: bytes, showing: str) -> None:
+        self._unsaved[sighting.object, sighting.station] = Noted(sighting, picture, showing)
+
+    def withdraw(self, showing: str) -> Noted | None:
+        """Removes what the showing has left under any name, and gives the newest of it."""
+        left = [each for each in self._unsaved.values() if each.showing == showing]
+        self._unsaved = {key: e for key, e in self._unsaved.items() if e.showing != showing}
+        for key in (key for key, origin in self._saved_from.items() if origin == showing):
+            where = "FROM sightings WHERE object = ? AND station = ?"
+            for seen, picture in self._database.run(f"SELECT sighting, picture {where}", *key):
+                left.append(Noted(Sighting.model_validate_json(seen), picture, showing))
+            self._database.run(f"DELETE {where}", *key)
+        self._last = None
+        return max(left, key=lambda each: each.sighting.time, default=None)
+
+    def reassign(self, noted: Noted, object_id: int) -> None:
+        """Makes a withdrawn sighting that of the object, unless this was seen since."""
+        last = self.last().get(object_id)
+        if last is None or last.time <= noted.sighting.time:
+            seen = noted.sighting.model_copy(update={"object": object_id})
+            self.note(seen, noted.picture, noted.showing)
 
     def last(self) -> dict[int, Sighting]:
         """The most recent one of each object."""
@@ -60,6 +82,7 @@ class Sightings:
         with self._database.transaction():
             for noted in self._unsaved.values():
                 self._write(noted)
+        self._saved_from |= {key: each.showing for key, each in self._unsaved.items()}
         self._unsaved, self._last = {}, None
 
     def follow_edit(self, objects: Collection[int], doubted: Collection[int]) -> None:
@@ -68,6 +91,7 @@ class Sightings:
             self._database.run("DELETE FROM sightings WHERE object = ?", object_id)
         kept = set(objects) - set(doubted)
         self._unsaved = {key: each for key, each in self._unsaved.items() if key[0] in kept}
+        self._saved_from = {key: e for key, e in self._saved_from.items() if key[0] in objects}
         self._last = None
 
     def erase_all(self) -> None:
@@ -76,7 +100,7 @@ class Sightings:
                 self._database.run("DELETE FROM sightings")
             self._unsaved, self._last = {}, None
 
-    def _write(self, noted: _Noted) -> None:
+    def _write(self, noted: Noted) -> None:
         seen = noted.sighting
         self._database.run(
             "INSERT OR REPLACE INTO sightings SELECT id, ?, ?, ?, ? FROM objects WHERE id = ?",

@@ -87,6 +87,10 @@ class Store:
     def lessons_in(self, showing: str) -> list[Lesson]:
         return self._lessons("WHERE showing = ? ORDER BY lessons.id", showing)
 
+    def lessons_by_prefix(self, prefix: str) -> list[Lesson]:
+        """The lessons of all showings whose id starts with the prefix."""
+        return self._lessons("WHERE showing BETWEEN ?1 AND ?1 || '~' ORDER BY lessons.id", prefix)
+
     def lesson(self, lesson_id: int) -> Lesson | None:
         return next(iter(self._lessons("WHERE lessons.id = ?", lesson_id)), None)
 

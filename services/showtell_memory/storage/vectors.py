@@ -13,9 +13,6 @@ from showtell_memory.storage.prototypes import Prototypes
 from showtell_memory.storage.sparse import pack, unpack
 from showtell_proto.base import FloatMap, Vector
 
-MAX_COMPARED_VIEWS = 1000
-"""Of one object. The work of consolidating it grows with the square of this."""
-
 
 class Summary(NamedTuple):
     """Of one object's views."""
@@ -44,7 +41,8 @@ class VectorStore:
         return space, wanted
 
     def set_spaces(self, space: str, wanted: str) -> None:
-        self._run("REPLACE INTO features VALUES (1, ?, ?)", space, wanted)
+        with self._database.transaction():
+            self._run("REPLACE INTO features VALUES (1, ?, ?)", space, wanted)
 
     def keep_only(self, spaces: Collection[str]) -> None:
         marks = ", ".join("?" * len(spaces))
@@ -70,8 +68,10 @@ class VectorStore:
         packed = self._database.value(query, view, space.name)
         return None if packed is None else unpack(packed, space.size)
 
-    def of_object(self, object_id: int, space: FeatureSpace) -> tuple[list[int], FloatMap]:
-        """The ids of its views, oldest first, and their vectors. Of very many, an even sample."""
+    def of_object(
+        self, object_id: int, space: FeatureSpace, most: int | None = None
+    ) -> tuple[list[int], FloatMap]:
+        """The ids of its views, oldest first, and their vectors. `most` takes an even sample."""
         stored = self._run(
             """SELECT view FROM lessons
                JOIN views ON lesson = lessons.id JOIN vectors ON view = views.id
@@ -79,7 +79,7 @@ class VectorStore:
             object_id,
             space.name,
         )
-        sample = [stored[row][0] for row in spread_over(len(stored), MAX_COMPARED_VIEWS)]
+        sample = [stored[row][0] for row in spread_over(len(stored), most or len(stored))]
         found = self._run(
             """SELECT view, vector FROM vectors
                WHERE view IN (SELECT value FROM json_each(?)) AND space = ? ORDER BY view""",
