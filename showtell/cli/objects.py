@@ -97,15 +97,23 @@ def lessons(as_json: Json = False, data: Data = None, config: Config = None) -> 
 def undo(
     lesson: Annotated[
         int | None,
-        Argument(min=1, max=2**62, help="Erase this lesson instead; see `showtell lessons`."),
+        Argument(
+            min=1,
+            max=2**62,
+            help="Erase the lesson with this number for good instead; see `showtell lessons`. "
+            "Without a terminal, that needs --yes.",
+        ),
     ] = None,
+    yes: Yes = False,
     data: Data = None,
     config: Config = None,
 ) -> None:
     """Reverse the last lesson, correction, label, renaming, merge, import or view removal."""
     with open_session(load_settings({"data": data}, config)) as session:
+        if lesson and not yes:
+            _confirm_erasing(session, lesson)
         (change,) = session.ask(Undo(lesson=lesson) if lesson else UndoLast()).changes
-    print(f"Undid {describe_change(change)}.")
+    print(f"{'Erased' if lesson else 'Undid'} {describe_change(change)}.")
 
 
 def log(
@@ -123,6 +131,19 @@ def log(
         "time action name former lesson views source",
         lambda c: [_when(c.time), c.action, _about(c), c.former, c.lesson, c.views, c.source],
     )
+
+
+def _confirm_erasing(session: Session, number: int) -> None:
+    """A script must say --yes, since `undo 2` is easily taken to mean two steps back."""
+    lesson = next((each for each in session.ask(ListLessons()).lessons if each.id == number), None)
+    if lesson is None:
+        raise ShowtellError(f"There is no lesson {number}.", "missing")
+    warning = f"This erases lesson {number}, about “{_about(lesson)}”, for good"
+    if not _can_ask():
+        raise ShowtellError(
+            f"{warning}; add --yes to do that, or leave out the number to go one step back."
+        )
+    confirm(f"{warning}; `showtell undo` alone goes one step back. Erase it?", abort=True, err=True)
 
 
 def _can_ask() -> bool:

@@ -11,7 +11,7 @@ from showtell_common.language.changes import describe_change
 from showtell_proto import commands
 from showtell_proto.commands import DescribeUndo, Forget, RemoveView, Rename, Undo, UndoLast
 from tests.memory.made_up import footage_of, sides
-from tests.running import showtell
+from tests.running import one_sentence, showtell
 
 THINGS = ["cup", "mug", "red pen", "key"]
 
@@ -72,10 +72,12 @@ def act_and_undo(desk, seed):
             assert state(desk) == before
         elif changes := act_at_random(desk, chance, showings):
             last = changes[-1]
-            if last.step is None:
+            if (last.repeated or last.step is None) and state(desk) == before:
+                assert last.step is None or last.step == done[-1][0].step
+            elif last.step is None:
                 is_undo = last.action == "undo" and desk.do(DescribeUndo()).changes
                 done = done[:-1] if is_undo else []
-            elif not done or done[-1][0].step != last.step:
+            else:
                 done.append((last, before))
         else:
             assert state(desk) == before
@@ -144,25 +146,40 @@ def test_undo_does_not_reach_past_a_final_action(desk, final):
     assert "cup" in desk.objects()
 
 
+def at_a_terminal(desk, answer, *words):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    command = [sys.executable, "-m", "showtell", *words, "--data", desk.data]
+    try:
+        return subprocess.run(command, stdin=terminal, capture_output=True, text=True)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_the_command_erases_a_lesson_only_when_told_to(desk):
+    for name in ("cup", "mug", "pen"):
+        desk.teach(name)
+    desk.memory.close()
+    assert "--yes" in one_sentence("undo", 2, "--data", desk.data)
+    assert "erases lesson 2, about “mug”" in at_a_terminal(desk, b"n\n", "undo", "2").stderr
+    assert list(desk.stored()) == ["cup", "mug", "pen"]
+    assert "Erased lesson 2, about “mug”." in at_a_terminal(desk, b"y\n", "undo", "2").stdout
+    showtell("undo", 1, "--yes", "--data", desk.data)
+    assert list(desk.stored()) == ["pen"]
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_the_command_asks_before_a_merge_and_undoes_it(desk):
-    def at_a_terminal(answer, *words):
-        keyboard, terminal = os.openpty()
-        os.write(keyboard, answer)
-        command = [sys.executable, "-m", "showtell", *words, "--data", desk.data]
-        try:
-            return subprocess.run(command, stdin=terminal, capture_output=True, text=True)
-        finally:
-            os.close(keyboard)
-            os.close(terminal)
-
     for name in ("cup", "mug", "pen"):
         desk.teach(name)
     desk.memory.close()
     before = desk.stored()
-    assert "would merge" in at_a_terminal(b"n\n", "rename", "mug", "cup").stderr
+    assert "would merge" in at_a_terminal(desk, b"n\n", "rename", "mug", "cup").stderr
     assert desk.stored() == before
-    assert "Merged" in at_a_terminal(b"y\n", "rename", "mug", "cup").stdout
+    assert "Merged" in at_a_terminal(desk, b"y\n", "rename", "mug", "cup").stdout
     assert showtell("undo", "--data", desk.data).stdout == "Undid the merge of “mug” into “cup”.\n"
     assert desk.stored() == before

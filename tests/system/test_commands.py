@@ -76,7 +76,7 @@ def test_objects_are_renamed_merged_undone_and_forgotten(data):
     assert odd in showtell("objects", "--data", data).stdout
     assert "Merged" in showtell("rename", BOX, odd, "--data", data).stdout
     first, second = listed("lessons", data)
-    showtell("undo", first["id"], "--data", data)
+    showtell("undo", first["id"], "--yes", "--data", data)
     assert listed("lessons", data) == [second]
     showtell("forget", odd, "--data", data)
     assert listed("objects", data) == []
