@@ -16,6 +16,7 @@ from showtell_common.files import atomic_file, unused_path
 from showtell_common.footage.seeing import Seen
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.drawing import annotated
+from showtell_common.media.display import BT601
 from showtell_common.media.frame import Frame
 from showtell_proto.base import Box, Image
 from showtell_proto.percepts import FileVerdict
@@ -84,6 +85,7 @@ def _write_video(pictures: Iterable[tuple[float, Image]], path: Path) -> None:
     with atomic_file(path) as file, av.open(file, "w", "mp4") as container:
         stream = container.add_stream("libx264", options={"preset": "veryfast"})
         stream.pix_fmt, stream.codec_context.time_base, stamp = "yuv420p", TIME_BASE, -1
+        stream.codec_context.colorspace = BT601  # Players take untagged HD for BT.709.
         for time, picture in pictures:
             if stamp < 0:  # H.264 needs even sides.
                 stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])

@@ -164,6 +164,7 @@ def test_200_megapixels_from_a_phone_are_read_upright_with_their_scale(tmp_path)
     (frame,) = read_showing(tmp_path / "a.jpg", pytest.fail)
     assert np.multiply(frame.image.shape[:2], frame.scale) == pytest.approx((16320, 12240), 1e-3)
     assert (frame.image == 90).all()
+    assert frame.own_size == (12240, 16320)
 
 
 @pytest.mark.parametrize(

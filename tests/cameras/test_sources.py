@@ -75,8 +75,10 @@ def test_two_devices_are_one_side_by_side_camera(devices):
 
 
 def test_a_missing_device_is_named_without_noise(capfd):
+    level = (logging := getattr(cv2.utils, "logging", cv2)).getLogLevel()
     with pytest.raises(ShowtellError, match="/dev/video-that-is-not-there cannot be opened"):
         opened("/dev/video-that-is-not-there")
+    assert logging.getLogLevel() == level != device.SILENT
     assert capfd.readouterr().err == ""
 
 

@@ -1,5 +1,8 @@
 import io
+import shutil
+from contextlib import ExitStack
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import cv2
@@ -7,7 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from showtell.runtime.annotating import _write_video
 from showtell_common.errors import ShowtellError
+from showtell_common.media.file import File
+from showtell_common.media.folders import showings_of
+from showtell_common.media.lessons.tree import from_disk, from_zip
 from showtell_common.media.pictures import holds_picture
 from showtell_common.media.showings import read_showing
 from showtell_common.media.videos import read_video
@@ -48,7 +55,9 @@ def test_a_mirrored_video_is_shown_as_a_player_shows_it(tmp_path, quarters):
     path = encode(
         tmp_path / "a.mov", stored, lambda s: s.set_display_rotation(90 * quarters, hflip=True)
     )
-    assert cv2.PSNR(read(path)[0].image, clean) > 28
+    frame = read(path)[0]
+    assert cv2.PSNR(frame.image, clean) > 28
+    assert frame.own_size == (480, 360)
 
 
 @pytest.mark.parametrize("name", ["a.mts", "a.mp4", "a.mkv"])
@@ -89,6 +98,11 @@ def test_hd_from_opencv_keeps_its_colours(tmp_path):
     assert read(tmp_path / "a.mp4")[0].image[9, 9].tolist() == pytest.approx(ORANGE, abs=5)
 
 
+def test_an_annotated_copy_in_hd_keeps_its_colours(tmp_path):
+    _write_video([(0, np.full((720, 1280, 3), ORANGE, np.uint8))], tmp_path / "a.mp4")
+    assert read(tmp_path / "a.mp4")[0].image[9, 9].tolist() == pytest.approx(ORANGE, abs=5)
+
+
 @pytest.fixture(scope="module")
 def small():
     return [cv2.resize(picture, (160, 120)) for picture in scenes.images("red cup", count=4)]
@@ -112,6 +126,20 @@ def test_one_frame_is_a_photo(tmp_path, small, name):
     path = animate(tmp_path / name, small[:1])
     assert holds_picture(path)
     assert [frame.source for frame in read(path)] == [str(path)]
+
+
+def test_an_animation_among_photos_is_a_showing_of_its_own(tmp_path, small):
+    (cup := tmp_path / "set" / "cup").mkdir(parents=True)
+    animate(cup / "clip.gif", small)
+    animate(cup / "still.gif", small[:1])
+    assert showings_of(cup) == [cup, cup / "clip.gif"]
+    assert [frame.source for frame in read(cup)] == [str(cup / "still.gif")]
+    archive = Path(shutil.make_archive(tmp_path / "set", "zip", tmp_path / "set"))
+    for top in (from_disk(cup.parent, []), from_zip(File.at(archive), cleanup := ExitStack())):
+        inner = top.folders["cup"]
+        assert [each.name for each in inner.pictures + inner.videos] == ["still.gif", "clip.gif"]
+        assert len(inner.videos) == 1
+    cleanup.close()
 
 
 def test_a_gif_without_delays_plays_as_in_a_browser(tmp_path, small):

@@ -9,7 +9,7 @@ from PIL import ImageSequence
 from showtell_common.errors import ShowtellError
 from showtell_common.media.file import Content, File
 from showtell_common.media.frame import Frame
-from showtell_common.media.pictures import is_animated, open_picture, shrunk, to_pixels
+from showtell_common.media.pictures import frame_of, is_animated, open_picture, shrunk
 from showtell_common.media.size import kept_size
 
 SUFFIXES = (".gif", ".png", ".webp", ".avif")
@@ -43,7 +43,6 @@ def read_animation(content: Content, name: str) -> Generator[Frame]:
             size = kept_size(*picture.size, name)
             if picture.tell() == 0 and picture.info.get("default_image"):
                 continue  # A PNG's stand-in, for viewers that cannot play it.
-            scale = max(picture.size) / max(size)
-            yield Frame(to_pixels(shrunk(picture, size)), milliseconds / 1000, scale=scale)
+            yield frame_of(shrunk(picture, size), picture.size, milliseconds / 1000)
             duration = picture.info.get("duration", 0)
             milliseconds += duration if duration > SHORTEST_MS else USUAL_MS

@@ -14,7 +14,7 @@ from showtell_common.media.frame import Frame
 from showtell_common.media.size import kept_size
 from showtell_proto.base import Image
 
-BT709, UNSPECIFIED, PQ, HLG = 1, 2, 16, 18
+BT709, UNSPECIFIED, BT601, PQ, HLG = 1, 2, 6, 16, 18
 """As video files number their matrices, curves and primaries (ITU-T H.273)."""
 HDR_CURVES = (PQ, HLG)
 HD_LINES = 720
@@ -49,7 +49,13 @@ class Display:
         return cls(name, aspect, round(first.rotation / 90), _is_flipped(first), colours)
 
     def frame(self, decoded: VideoFrame, time: float) -> Frame:
-        return Frame(self.pixels(decoded), time, scale=self.scale(decoded))
+        return Frame(
+            self.pixels(decoded), time, scale=self.scale(decoded), own_size=self.own_size(decoded)
+        )
+
+    def own_size(self, decoded: VideoFrame) -> tuple[int, int]:
+        width, height = self._size(decoded)
+        return (height, width) if self.quarter_turns % 2 else (width, height)
 
     def scale(self, decoded: VideoFrame) -> float:
         size = self._size(decoded)

@@ -30,6 +30,9 @@ class Frame:
     """From a live feed: when the frame arrived, in Unix seconds."""
     thumbnail: Image | None = None
     """`image` at the size of attention's maps, if that has been made already."""
+    own_size: tuple[int, int] | None = None
+    """The upright width and height of the user's own picture, if it was decoded from a file or
+    stream. `scale` alone is a pixel off."""
 
 
 class DeferredFrame(Frame):
@@ -39,9 +42,14 @@ class DeferredFrame(Frame):
 
     @classmethod
     def of(
-        cls, convert: Callable[[], Image], time: float, scale: float, length: float | None
+        cls,
+        convert: Callable[[], Image],
+        time: float,
+        scale: float,
+        length: float | None,
+        own_size: tuple[int, int] | None = None,
     ) -> Self:
-        frame = cls(cast(Image, None), time, scale=scale, length=length)
+        frame = cls(cast(Image, None), time, scale=scale, length=length, own_size=own_size)
         del vars(frame)["image"]
         vars(frame)["_convert"] = convert
         return frame

@@ -5,6 +5,7 @@ import io
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -83,17 +84,24 @@ def read_picture(path: Path) -> Image:
 
 def read_photo(content: Content, name: str) -> Frame:
     with open_picture(content, name) as opened:
-        longer_side = max(opened.size)
-        size = kept_size(*opened.size, name, _pixel_limit(opened))
+        stored = opened.size
+        size = kept_size(*stored, name, _pixel_limit(opened))
         if is_animated(opened):
             raise NoPictureError(f"{name} is an animation, and not a picture.")
-        is_large = size != opened.size
+        is_large = size != stored
         opened.draft(None, size)
         with _LARGE_PICTURE if is_large else nullcontext():
             picture = shrunk(opened, size)
             if picture is not opened:
                 PIL.Image.Image.close(opened)  # Frees the pixels, and leaves the file open.
-        return Frame(to_pixels(picture), 0.0, source=name, scale=longer_side / max(size))
+        return replace(frame_of(picture, stored), source=name)
+
+
+def frame_of(picture: PIL.Image.Image, stored: tuple[int, int], time: float = 0.0) -> Frame:
+    """`stored` is its size before it was shrunk."""
+    image, (short, long) = to_pixels(picture), sorted(stored)
+    own_size = (long, short) if image.shape[1] > image.shape[0] else (short, long)
+    return Frame(image, time, scale=long / max(picture.size), own_size=own_size)
 
 
 def to_pixels(picture: PIL.Image.Image) -> Image:

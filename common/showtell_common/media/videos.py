@@ -58,7 +58,8 @@ def _decode(content: Content, name: str) -> Generator[Frame]:
                 start = stamp if start is None else start
                 time = stamp - start if stamp - start > time else time + step
                 convert = partial(_pixels_or_damaged, display, decoded)
-                yield DeferredFrame.of(convert, time, display.scale(decoded), length or None)
+                scale, size = display.scale(decoded), display.own_size(decoded)
+                yield DeferredFrame.of(convert, time, scale, length or None, size)
         except (av.FFmpegError, OSError) as error:
             raise ShowtellError(f"{name} is a damaged video.") from error
         if start is None:

@@ -3,8 +3,10 @@
 import re
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -16,6 +18,8 @@ from showtell_common.media.frame import Frame
 
 DRIVERS = {"linux": cv2.CAP_V4L2, "darwin": cv2.CAP_AVFOUNDATION}
 """On Windows OpenCV tries Media Foundation, and then DirectShow, which has the virtual cameras."""
+SILENT = 0
+"""Among the log levels of OpenCV."""
 VIDEO_NODES = Path("/sys/class/video4linux")
 PI_RECEIVERS = ("unicam", "rp1-cfe")
 """How Linux names a Raspberry Pi's camera port, which gives raw data that only libcamera reads."""
@@ -41,13 +45,26 @@ def calibrated_size(station: StationSettings) -> tuple[int, int] | None:
     return Calibration.load(station.calibration).size if station.calibration else None
 
 
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """OpenCV warns at each try to open a missing camera. Its level is the whole program's."""
+    logging: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.10 has it at the top.
+    level = logging.getLogLevel()
+    logging.setLogLevel(SILENT)
+    try:
+        yield
+    finally:
+        if level != SILENT:  # Else another camera may be opening just now.
+            logging.setLogLevel(level)
+
+
 class Device:
     def __init__(self, source: str, size: tuple[int, int] | None = None) -> None:
         """`size` is asked for. A driver that lacks it gives its nearest."""
         self._source = source
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # It warns at each try.
         driver = DRIVERS.get(sys.platform, cv2.CAP_ANY)
-        self._capture = cv2.VideoCapture(int(source) if source.isdigit() else source, driver)
+        with _quiet():
+            self._capture = cv2.VideoCapture(int(source) if source.isdigit() else source, driver)
         if not self._capture.isOpened():
             raise self._failure(
                 "cannot be opened: it is missing, in use, or not allowed for this user"

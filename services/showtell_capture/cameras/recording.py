@@ -42,7 +42,7 @@ class Recording:
                 clock += step
                 due = max(due + step, time.monotonic())  # Running late never speeds it up.
                 time.sleep(max(0.0, due - time.monotonic()))
-                yield Frame(frame.image, clock, scale=frame.scale)
+                yield Frame(frame.image, clock, scale=frame.scale, own_size=frame.own_size)
             if not loop:
                 return
 

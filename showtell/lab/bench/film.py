@@ -15,6 +15,7 @@ from showtell_capture.cameras.sim.stage import TURN_SECONDS
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.errors import ShowtellError
 from showtell_common.imaging.resampling import fitted, resized, size_of
+from showtell_common.media.display import BT601
 from showtell_common.media.frame import Frame
 from showtell_common.media.videos import read_video
 
@@ -67,6 +68,7 @@ def write_full_hd(frames: list[Frame], seconds: int, path: Path) -> Path:
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", RATE, {"preset": "veryfast"})
         stream.width, stream.height = FULL_HD
+        stream.codec_context.colorspace = BT601
         for frame in islice(cycle(frames + frames[::-1]), seconds * RATE):
             width, height = size_of(frame.image)
             margin = max(height - width * FULL_HD[1] // FULL_HD[0], 0) // 2
