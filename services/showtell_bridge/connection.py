@@ -4,7 +4,7 @@ import ssl
 import sys
 import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -12,8 +12,8 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
 from showtell_bridge.backlog import CAPACITY, Backlog
+from showtell_bridge.trust import trusting
 from showtell_common.config.bridge import MqttSettings
-from showtell_common.errors import ShowtellError
 
 KEEPALIVE_SECONDS = 15
 """After a power cut, the broker publishes the last will within one and a half times this."""
@@ -38,12 +38,7 @@ def trust_for(settings: MqttSettings) -> ssl.SSLContext | None:
     """None without TLS."""
     if settings.url is None or settings.url.scheme != "mqtts":
         return None
-    try:
-        trust = ssl.create_default_context(cafile=settings.ca_file)
-    except OSError:
-        raise ShowtellError(f"{settings.ca_file} cannot be read as a PEM certificate.") from None
-    # Since Python 3.13, this flag refuses a home-made authority that states no key usage.
-    trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    trust = trusting(settings.ca_file)
     trust.sslsocket_class = _TlsSocket
     return trust
 
@@ -56,14 +51,16 @@ class Connection:
         settings: MqttSettings,
         trust: ssl.SSLContext | None,
         availability: str,
-        listen: str | None = None,
+        listen: Sequence[str] = (),
     ) -> None:
         url = settings.url
         assert url and url.host
         self.problem: str | None = None
         """It never holds the address."""
         self.found: deque[MQTTMessage] = deque(maxlen=CAPACITY)
-        """The messages that the broker had retained under `listen`."""
+        """The messages that have come under `listen`."""
+        self.outages = 0
+        """How often it has been lost, or could not be made."""
         self._listen = listen
         self._backlog: Backlog[tuple[str, str]] = Backlog()
         self._overflowed = 0
@@ -85,7 +82,7 @@ class Connection:
         client.on_connect = lambda _client, _data, _flags, reason, _more: self._on_answer(reason)
         client.on_connect_fail = lambda *_: self._on_failure(sys.exception())
         client.on_disconnect = lambda *_: self._on_end()
-        client.on_message = lambda _client, _data, message: self._on_message(message)
+        client.on_message = lambda _client, _data, message: self.found.append(message)
         port = url.port or (8883 if trust else 1883)
         client.connect_async(url.host.strip("[]"), port, KEEPALIVE_SECONDS)
         client.loop_start()
@@ -114,6 +111,10 @@ class Connection:
             sent = self._client.publish(*taken[0], qos=1)
             self._overflowed += sent.rc == MQTTErrorCode.MQTT_ERR_QUEUE_SIZE
 
+    def repeat_retained(self) -> None:
+        """With the next `flush`."""
+        self._retained = {}
+
     def close(self, retained: Mapping[str, str]) -> None:
         self._is_closed = True
         if self.is_up:
@@ -137,21 +138,19 @@ class Connection:
             self.problem = f"refuses the connection ({str(reason).lower()})"
         else:
             self.problem, self._retained = None, {}
+            for topic in self._listen:
+                self._client.subscribe(topic)
             self._down.clear()
-            if self._listen:
-                self._client.subscribe(self._listen)
 
     def _on_failure(self, error: BaseException | None) -> None:
+        self.outages += 1
         if isinstance(error, ssl.SSLCertVerificationError):
             self.problem = "has a certificate that is not trusted, or is for another name"
         else:
             self.problem = "cannot be reached"
 
     def _on_end(self) -> None:
+        self.outages += 1
         self._down.set()
         if not (self.problem or "").startswith("refuses"):
             self.problem = "has closed the connection"
-
-    def _on_message(self, message: MQTTMessage) -> None:
-        if message.retain:
-            self.found.append(message)

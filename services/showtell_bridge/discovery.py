@@ -13,9 +13,11 @@ from showtell_proto.events import EventType
 Entities = dict[str, dict[str, object]]
 """By Home Assistant's component."""
 
-# For Home Assistant, the state "unknown" means that a sensor has no value.
+RESERVED = ["None", "unknown", "unavailable", "nothing", "unknown object"]
+"""To Home Assistant, the first three states mean that a sensor has no value."""
 OBJECT_TEMPLATE = (
-    "{{ value_json.name or ('unknown object' if value_json.state == 'unknown' else 'nothing') }}"
+    f"{{{{ value_json.name ~ ' (object)' if value_json.name in {RESERVED} else "
+    "value_json.name or ('unknown object' if value_json.state == 'unknown' else 'nothing') }}"
 )
 PRESENCE_TEMPLATE = "{{ 'ON' if value_json.state in ['known', 'unknown'] else 'OFF' }}"
 
@@ -24,25 +26,39 @@ def announcements(settings: MqttSettings, station: str | None, root: str) -> dic
     """Payloads by topic, for the station whose topics begin with `root`, or for the system."""
     if not settings.discovery:
         return {}
-    node = settings.prefix.replace("/", "_")
-    own = f"station_{station}" if station else "system"
     software = {"name": "showtell", "sw_version": version("showtell")}
     shared = {
         "availability_topic": f"{root}/availability",
         "device": software | {"name": root.replace("/", " "), "identifiers": [root]},
         "origin": software,
     }
-    entities = _of_station(root) if station else _of_system(root)
+    entities = _of_station(root) if station else {}
+    entities["event"] = {
+        "name": "Event",
+        "state_topic": event_topic(settings, station),
+        "event_types": get_args(EventType) if station else ("taught", "forgotten"),
+        # An unavailable entity triggers nothing, and things leave when a station goes offline.
+        "availability_topic": f"{settings.prefix}/availability",
+    }
     payloads = {
-        component: json.dumps(entity | shared | {"unique_id": f"{root}/{component}"})
+        component: json.dumps(shared | entity | {"unique_id": f"{root}/{component}"})
         for component, entity in entities.items()
     }
     if station and not settings.pictures:
         payloads["image"] = ""  # removes the entity, if pictures were once asked for
     return {
-        f"{settings.discovery_prefix}/{component}/{node}/{own}/config": payload
+        f"{_entity_topic(settings, station, component)}/config": payload
         for component, payload in payloads.items()
     }
+
+
+def event_topic(settings: MqttSettings, station: str | None) -> str:
+    return f"{_entity_topic(settings, station, 'event')}/state"
+
+
+def _entity_topic(settings: MqttSettings, station: str | None, component: str) -> str:
+    node, own = settings.prefix.replace("/", "_"), f"station_{station}" if station else "system"
+    return f"{settings.discovery_prefix}/{component}/{node}/{own}"
 
 
 def _of_station(root: str) -> Entities:
@@ -61,18 +77,9 @@ def _of_station(root: str) -> Entities:
             "state_topic": state,
             "value_template": PRESENCE_TEMPLATE,
         },
-        "event": _events(root, get_args(EventType)),
         "image": {
             "name": "Picture",
             "image_topic": f"{root}/picture",
             "content_type": "image/jpeg",
         },
     }
-
-
-def _of_system(root: str) -> Entities:
-    return {"event": _events(root, ("taught", "forgotten"))}
-
-
-def _events(root: str, types: tuple[str, ...]) -> dict[str, object]:
-    return {"name": "Event", "state_topic": f"{root}/event", "event_types": types}

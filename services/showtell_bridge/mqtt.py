@@ -4,8 +4,11 @@ import json
 import re
 from dataclasses import dataclass
 
+from paho.mqtt.client import MQTTMessage
+
 from showtell_bridge.connection import Connection, trust_for
-from showtell_bridge.discovery import announcements
+from showtell_bridge.discovery import announcements, event_topic
+from showtell_bridge.waiting_room import WaitingRoom
 from showtell_common.config.bridge import MqttSettings
 from showtell_common.events import things_in_view
 from showtell_common.timing import SILENCE
@@ -66,6 +69,8 @@ class MqttPublisher:
         self._trust = trust_for(settings)
         self._devices: dict[str | None, _Device] = {}
         self._dropped_by_closed = 0
+        self._waiting = WaitingRoom()
+        self._outages = 0
 
     @property
     def problem(self) -> str | None:
@@ -98,11 +103,22 @@ class MqttPublisher:
             # Not retained: forgetting the object could not be sure to reach it there.
             device.connection.send_or_drop(f"{device.root}/picture", device.picture)
         # Home Assistant's event entity reads the type under this key.
-        payload = event.model_dump(mode="json") | {"event_type": event.type}
-        device.connection.send(f"{device.root}/event", json.dumps(payload, ensure_ascii=False), now)
+        fields = event.model_dump(mode="json") | {"event_type": event.type}
+        payload = json.dumps(fields, ensure_ascii=False)
+        device.connection.send(f"{device.root}/event", payload, now)
+        if self._settings.discovery:  # On a topic of its own, so that no other program waits.
+            self._waiting.add(event_topic(self._settings, event.station), payload, now)
 
     def tick(self, now: float) -> None:
-        self._adopt_stale_stations(now)
+        link = self._device(None, now).connection
+        if (link.outages and not link.is_up) or link.outages != self._outages:
+            self._outages = link.outages
+            self._waiting.note_outage(now)
+        while link.found:
+            self._hear(link.found.popleft(), now)
+        if link.is_up:
+            for topic, payload in self._waiting.due(now):
+                link.send(topic, payload, now)
         for device in list(self._devices.values()):
             device.connection.flush(device.retained(now), now)
             if now - device.heard_at > ABANDONED_SECONDS:
@@ -112,20 +128,29 @@ class MqttPublisher:
         for device in list(self._devices.values()):
             self._close(device, now)
 
-    def _adopt_stale_stations(self, now: float) -> None:
-        """A bridge that was killed left states behind, perhaps with a name that is forgotten."""
-        found = self._device(None, now).connection.found
-        while found:
-            message = found.popleft()
+    def _hear(self, message: MQTTMessage, now: float) -> None:
+        if message.topic != self._settings.birth_topic:
+            # A bridge that was killed left states behind, perhaps with a name that is forgotten.
             station = message.topic.split("/")[-2]
-            if message.payload != OFFLINE.encode() and re.fullmatch(STATION_PATTERN, station):
+            is_stale = message.retain and message.payload != OFFLINE.encode()
+            if is_stale and re.fullmatch(STATION_PATTERN, station):
                 self._device(station, now)
+        elif message.retain:  # It may be of any age.
+            return
+        elif message.payload == b"offline":
+            self._waiting.note_will(now)
+        else:
+            self._waiting.note_birth()
+            for device in self._devices.values():
+                device.connection.repeat_retained()
 
     def _device(self, station: str | None, now: float) -> _Device:
         if station not in self._devices:
             settings = self._settings
             root = f"{settings.prefix}/{station}" if station else settings.prefix
-            listen = None if station else f"{root}/+/state"
+            listen = [] if station else [f"{root}/+/state"]
+            if settings.discovery and not station:
+                listen.insert(0, settings.birth_topic)
             connection = Connection(settings, self._trust, f"{root}/availability", listen)
             announced = announcements(settings, station, root)
             self._devices[station] = _Device(station, root, connection, announced, now)

@@ -1,17 +1,19 @@
 """Posts events to one address, in order, from a thread of its own."""
 
-import ssl
+import asyncio
 import threading
 import time
 
 import httpx
 
 from showtell_bridge.backlog import Backlog
+from showtell_bridge.trust import trusting
 from showtell_common.config.bridge import WebhookSettings
 from showtell_proto.events import ObjectEvent
 
-TIMEOUT_SECONDS = 5.0
-"""For connecting, and for the answer. A slower receiver gets the event again."""
+CONNECT_SECONDS = 5.0
+ANSWER_SECONDS = 30.0
+"""For a whole try. A slower receiver has the event and may be acting on it, so it is not resent."""
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 8.0
 """The pause between two tries doubles up to this."""
@@ -24,6 +26,7 @@ class Webhook:
         self.problem: str | None = None
         """How the last try failed. It never holds the address."""
         self._settings = settings
+        self._trust = trusting()
         self._backlog: Backlog[ObjectEvent] = Backlog()
         self._given_up = 0
         self._arrived = threading.Event()
@@ -44,35 +47,45 @@ class Webhook:
         self._arrived.set()
 
     def _run(self) -> None:
-        trust = ssl.create_default_context()
-        # Events go to the address itself: through no proxy, and after no redirect.
-        with httpx.Client(timeout=TIMEOUT_SECONDS, verify=trust, trust_env=False) as http:
-            while self._arrived.wait():
-                self._arrived.clear()
-                while not self._closed.is_set() and (taken := self._backlog.take(time.monotonic())):
-                    self._given_up += not self._deliver(http, *taken)
-                if self._closed.is_set():
-                    return
+        while self._arrived.wait():
+            self._arrived.clear()
+            while not self._closed.is_set() and (taken := self._backlog.take(time.monotonic())):
+                self._given_up += not self._deliver(*taken)
+            if self._closed.is_set():
+                return
 
-    def _deliver(self, http: httpx.Client, event: ObjectEvent, deadline: float) -> bool:
+    async def _post(self, event: ObjectEvent) -> httpx.Response:
+        """It is asynchronous for the deadline, since each byte renews httpx's own limits."""
+        url, limits = str(self._settings.url), httpx.Timeout(None, connect=CONNECT_SECONDS)
+        async with (
+            asyncio.timeout(ANSWER_SECONDS),
+            # Events go to the address itself: through no proxy, and after no redirect.
+            httpx.AsyncClient(timeout=limits, verify=self._trust, trust_env=False) as http,
+            http.stream("POST", url, json=event.model_dump(mode="json")) as answer,
+        ):
+            return answer  # Its body is never read.
+
+    def _deliver(self, event: ObjectEvent, deadline: float) -> bool:
         pause, errors = FIRST_PAUSE_SECONDS, 0
-        url, body = str(self._settings.url), event.model_dump(mode="json")
         while True:
             try:
-                with http.stream("POST", url, json=body) as answer:  # its body is never read
-                    status = answer.status_code
-            except httpx.TimeoutException:
+                answer = asyncio.run(self._post(event))
+            except TimeoutError:
                 self.problem = "does not answer in time"
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError):
+                return False
+            except (httpx.ReadError, httpx.RemoteProtocolError):
+                self.problem, errors = "hangs up without an answer", errors + 1
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, OSError):
                 self.problem = "cannot be reached, or its certificate is not trusted"
             else:
                 if answer.is_success:
                     self.problem = None
                     return True
+                status = answer.status_code
                 self.problem, errors = f"answers with status {status}", errors + 1
-                may_pass = answer.is_server_error or status in (408, 429)
-                if not may_pass or errors == ERROR_ANSWERS:
+                if not (answer.is_server_error or status in (408, 429)):
                     return False
-            if time.monotonic() + pause > deadline or self._closed.wait(pause):
+            is_over = errors == ERROR_ANSWERS or time.monotonic() + pause > deadline
+            if is_over or self._closed.wait(pause):
                 return False
             pause = min(2 * pause, LONGEST_PAUSE_SECONDS)

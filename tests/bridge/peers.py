@@ -95,11 +95,16 @@ class Subscriber:
 
 
 class Receiver(ThreadingHTTPServer):
-    """It answers with `statuses` in turn, and then with 204. None stands for no answer."""
+    """It answers with `statuses` in turn, and then with 204.
 
-    def __init__(self):
+    A status may also be "silent", "trickle", "hang up", or an event that it waits for.
+    """
+
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.statuses, self.posts = [], []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.02]).start()
@@ -118,9 +123,16 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         status = self.server.statuses.pop(0) if self.server.statuses else 204
         self.server.posts.append((self.path, json.loads(body)))
-        if status is None:
+        if isinstance(status, threading.Event):
+            status = status.wait(60) and 204
+        if status == "silent":
             self.server.closing.wait()
-        else:
+        elif status == "trickle":
+            with suppress(OSError):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nSlow: ")
+                while not self.server.closing.wait(0.02):
+                    self.wfile.write(b"x")
+        elif status != "hang up":
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()

@@ -6,19 +6,26 @@ import sys
 from pathlib import Path
 from urllib.parse import quote
 
+import jinja2
 import numpy as np
 import pytest
+import yaml
 
 from showtell_bridge.backlog import KEEP_SECONDS
 from showtell_bridge.connection import Connection
+from showtell_bridge.discovery import OBJECT_TEMPLATE, announcements
+from showtell_bridge.mqtt import MqttPublisher
+from showtell_bridge.waiting_room import RECONNECT_SECONDS
 from showtell_common.config.bridge import MqttSettings
 from showtell_common.config.settings import Settings
 from showtell_common.security.certificate import certificate_file, public_part
+from showtell_proto.events import ObjectEvent
 from showtell_proto.sight import Detection, FrameHeader, View
 from tests.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 STATE, EVENT, AVAILABILITY = (f"showtell/main/{end}" for end in ("state", "event", "availability"))
+HOME_EVENT = "homeassistant/event/showtell/station_main/state"
 ODD_NAME = 'a/b+# {{ "Tür" }}'
 PASSWORD = "p@ss/w:rd#1"
 
@@ -99,6 +106,71 @@ def test_events_wait_for_the_broker_but_not_for_ever(broker, stack):
     assert (subscriber.payloads(EVENT), connection.dropped) == ([b"first", b"second"], 1)
 
 
+@pytest.mark.parametrize("absence", ["broker", "will"])
+@pytest.mark.parametrize("is_born", [True, False])
+def test_events_wait_for_home_assistant_alone(broker, stack, absence, is_born):
+    publisher = MqttPublisher(MqttSettings(url=broker.url))
+    stack.callback(publisher.close, 0)
+
+    def tick_until(condition, now=0):
+        wait_for(lambda: publisher.tick(now) or condition())
+
+    if absence == "broker":
+        tick_until(lambda: publisher.problem)
+    subscriber = broker.start().subscribe()
+    tick_until(lambda: subscriber.payloads("showtell/availability"))
+    if absence == "will":
+        subscriber.client.publish("homeassistant/status", "offline")
+        wait_for(lambda: publisher._devices[None].connection.found, "the will")
+        publisher.tick(0)
+    now = 0 if absence == "broker" else KEEP_SECONDS - RECONNECT_SECONDS
+    publisher.send(ObjectEvent(type="recognized", time=1, station="main", name="cup"), now)
+    tick_until(lambda: subscriber.payloads(EVENT), now)
+    assert not subscriber.payloads(HOME_EVENT)
+
+    if is_born:
+        subscriber.client.publish("homeassistant/status", "online")
+    tick_until(lambda: subscriber.payloads(HOME_EVENT), now if is_born else now + RECONNECT_SECONDS)
+    assert subscriber.payloads(HOME_EVENT) == subscriber.payloads(EVENT)
+
+
+def test_the_guide_triggers_on_an_entity_that_outlasts_its_station():
+    guide = (Path(__file__).parents[2] / "docs/guide/home-assistant.md").read_text("utf-8")
+    (trigger,) = yaml.safe_load(guide.split("```yaml")[1].split("```")[0])["triggers"]
+    announced = announcements(MqttSettings(), "main", "showtell/main")
+    entity = json.loads(announced[HOME_EVENT.replace("/state", "/config")])
+    entity_id = f"event.{entity['device']['name']} {entity['name']}".lower().replace(" ", "_")
+    assert trigger["target"] == {"entity_id": entity_id}
+    assert set(trigger["options"]["event_type"]) <= set(entity["event_types"])
+    assert entity["availability_topic"] == "showtell/availability"
+
+
+@pytest.mark.parametrize(
+    ("state", "name", "shown"),
+    [
+        *(("known", name, f"{name} (object)") for name in ("None", "unknown", "unavailable")),
+        ("known", ODD_NAME, ODD_NAME),
+        ("unknown", None, "unknown object"),
+        ("nothing", None, "nothing"),
+    ],
+)
+def test_no_name_becomes_a_state_without_a_value(state, name, shown):
+    template = jinja2.Template(OBJECT_TEMPLATE)
+    assert template.render(value_json={"state": state, "name": name}) == shown
+
+
+def test_a_birth_message_brings_the_entities_back(broker, bridged):
+    subscriber = broker.start().subscribe()
+    bridged(mqtt={"url": broker.url})
+    config = "homeassistant/sensor/showtell/station_main/config"
+    subscriber.wait_for(config, STATE)
+    subscriber.wait_for("showtell/availability", "online")
+    subscriber.client.publish(config, "", retain=True)
+    subscriber.client.publish("homeassistant/status", "online")
+    wait_for(lambda: len(subscriber.payloads(config)) == 3, "the announcement")
+    assert STATE in broker.retained()[config]
+
+
 @pytest.mark.parametrize("pictures", [False, True])
 def test_pictures_and_their_entity_come_only_if_asked_for(broker, bridged, pictures):
     subscriber = broker.start().subscribe()
@@ -129,7 +201,7 @@ def test_pictures_and_their_entity_come_only_if_asked_for(broker, bridged, pictu
     )
     assert len({each["unique_id"] for each in entities.values()}) == len(entities)
     named = {each[key] for each in entities.values() for key in each if key.endswith("_topic")}
-    assert named <= {each.topic for each in subscriber.heard}
+    wait_for(lambda: named <= {each.topic for each in list(subscriber.heard)}, "each named topic")
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,8 @@ class MqttSettings(Section):
     """Whether the stations are announced to Home Assistant."""
     discovery_prefix: TopicPrefix = "homeassistant"
     """As set in Home Assistant's MQTT integration."""
+    birth_topic: TopicPrefix = "homeassistant/status"
+    """Where Home Assistant says `online` and `offline`, as set in its MQTT integration."""
     pictures: bool = False
     """Whether a picture of each object that appears is sent to the broker."""
 
