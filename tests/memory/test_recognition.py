@@ -12,6 +12,7 @@ from showtell_proto.sight import Footage
 from showtell_proto.work import Pictures
 from showtell_vision.features.deep import DEEP
 from tests import scenes
+from tests.memory.made_up import footage_of
 
 pytestmark = pytest.mark.slow
 TAUGHT = scenes.NAMES[:3]
@@ -126,3 +127,16 @@ def test_a_taught_video_gives_its_name_to_one_object_and_says_so(desk, filmed, i
     (change,) = desk.do(TeachFootage(name="it", footage=in_turn)).changes
     np.testing.assert_allclose(change.left_out, [(0, 1.1), (3.2, 4.3)], atol=0.35)
     assert [desk.verdict(filmed(name, 1)).name for name in TAUGHT] == [None, "it", None]
+
+
+def test_every_lesson_of_a_very_large_object_counts(desk):
+    photos = [f"photo {number}" for number in range(16)]
+    for number, photo in enumerate(photos):
+        desk.teach("toy", footage_of(f"toy {number}", range(150)))
+        desk.teach("toy", footage_of(photo, [0]))
+    assert desk.objects()["toy"].views > 2400
+    for step in (lambda: None, desk.memory.consolidate, desk.restart):
+        step()
+        assert [desk.verdict(footage_of(photo, [0])).name for photo in photos] == ["toy"] * 16
+        assert desk.recognize("stranger").state == "unknown"
+    assert desk.memory.objects.long_term < 600

@@ -8,7 +8,13 @@ import numpy as np
 
 from showtell_common.features.distances import distinct
 from showtell_common.features.spaces import FeatureSpace
-from showtell_memory.recognition.consolidation import consolidated, recipe, rivals_of
+from showtell_memory.recognition.consolidation import (
+    BATCH_VIEWS,
+    batches,
+    consolidated,
+    recipe,
+    rivals_of,
+)
 from showtell_memory.recognition.evidence import Reference, reference_from
 from showtell_memory.recognition.lvq import Steps, finish
 from showtell_memory.recognition.shortlist import FULL_SEARCH, Shortlist
@@ -60,7 +66,11 @@ class ObjectMemory:
         self._drop(object_id)
         views, rows = self._vectors.of_object(object_id, self.space)
         if views:
-            kept = distinct(rows, self.space.object)
+            kept = [
+                batch.start + row
+                for batch in batches(len(views))
+                for row in distinct(rows[batch], self.space.object)
+            ]
             mark = zlib.crc32(np.array(views, "<i8").tobytes())
             summary = Summary(len(kept), rows[kept].mean(axis=0), mark)
             block = Prototypes([views[row] for row in kept], rows[kept])
@@ -133,10 +143,14 @@ class ObjectMemory:
 
     def _make_room(self) -> None:
         """Taught faster than it consolidates, it condenses the oldest now, and refines later."""
-        while self._consolidating and self.short_term > SHORT_TERM_CAPACITY:
+        while self._consolidating and self._short_term_load() > SHORT_TERM_CAPACITY:
             oldest, held = next(iter(self._short_term.items()))
             made = finish(consolidated(self._vectors, self.space, oldest, rivals=[]))
             self._settle(oldest, held.summary, Prototypes(*made))
+
+    def _short_term_load(self) -> int:
+        """A large object counts as one batch, or each of its lessons would wait for condensing."""
+        return sum(min(_rows([held]), BATCH_VIEWS) for held in self._short_term.values())
 
     def _settle(self, object_id: int, summary: Summary, prototypes: Prototypes) -> None:
         self._drop(object_id)
