@@ -7,6 +7,7 @@ from showtell_common.imaging.codecs import decode
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.recognition.keypoints import SIDE, TOLERANCE_PIXELS, Keypoints, matches
 from showtell_memory.recognition.observation import Observation
+from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE
 from showtell_memory.storage.store import Store
 from showtell_proto.commands import Judge, Locate
 from showtell_proto.outcomes import Judged, Located
@@ -30,7 +31,7 @@ def judge(order: Judge, knowledge: Knowledge) -> Judged:
     best, taught = ranked[0], sum(each.probability for each in ranked)
     confidence = order.prior * best.probability / (order.prior * taught + max(1 - taught, 0))
     told: dict[str, object] = {"confidence": round(confidence, 4)}
-    if confidence >= knowledge.min_confidence:
+    if confidence >= max(knowledge.min_confidence, UNSHOWN_CONFIDENCE):
         told |= {"name": knowledge.names[best.object], "object": best.object}
     views = [each.view for each in ranked[:GUESSES_TO_LOCATE]]
     return Judged(found=found.model_copy(update=told), guess=best.object, views=views)

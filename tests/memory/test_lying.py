@@ -4,9 +4,19 @@ import pytest
 
 from showtell_common.config.settings import Settings
 from showtell_memory.memory import Memory
+from showtell_memory.showings.lying import RELEASED_SECONDS
 from showtell_memory.storage.sightings import STATIONS_PER_OBJECT
-from showtell_proto.commands import DescribeObject, Forget, ReadSighting, Rename, UndoLast
-from showtell_proto.sight import FrameHeader, Lying, LyingThing
+from showtell_proto.commands import (
+    DescribeObject,
+    Forget,
+    Judge,
+    ReadSighting,
+    Rename,
+    SetMinConfidence,
+    Teach,
+    UndoLast,
+)
+from showtell_proto.sight import Footage, FrameHeader, Lying, LyingThing
 from tests.memory.made_up import SPACES, detection_of
 
 ASIDE = (50, 50, 9, 9)
@@ -58,6 +68,59 @@ def test_the_held_object_alone_is_this(desk):
     desk.name("cup")
     assert desk.lower().showing == lying
     assert {name for name, _ in desk.stored()["cup"]} == {"cup"}
+
+
+def test_a_thing_that_was_put_down_is_this_for_some_seconds_only(desk):
+    showing = desk.show("cup").showing
+    desk.name("cup")
+    assert lay(desk, thing("cup")).showing == showing
+    percept = desk.lower(RELEASED_SECONDS)
+    assert (percept.state, percept.showing) == ("nothing", None)
+    assert [(each.track, each.name) for each in percept.objects] == [(showing, "cup")]
+    assert desk.name("pen").reason == "conflict"
+    assert set(desk.stored()) == {"cup"}
+
+    lay(desk, thing("cup", disturbed=True))
+    desk.show("cup", range(10, 30))
+    assert lay(desk, thing("cup")).showing == showing
+
+
+def test_a_thing_that_is_named_where_it_lies_can_then_be_turned(desk):
+    desk.lower()
+    track = lay(desk, thing("cup")).showing
+    desk.lower(RELEASED_SECONDS)
+    desk.name("cup", showing=track)
+    assert lay(desk, thing("cup", disturbed=True)).showing == track
+    desk.show("cup", range(20))
+    assert ("cup", 10) in desk.stored()["cup"]
+
+
+def test_a_second_name_replaces_the_first_only_if_that_is_asked_for(desk):
+    careful = {"station": "main", "showing": desk.show("cup").showing, "replace": False}
+    desk.do(Teach(name="cup", **careful))
+    assert desk.do(Teach(name="Cup", **careful)).changes[-1].repeated
+    refusal = desk.do(Teach(name="pen", **careful))
+    assert refusal.reason == "conflict" and "“cup”" in refusal.sentence
+    assert set(desk.objects()) == {"cup"}
+
+
+def test_no_strictness_turns_the_room_into_objects(desk):
+    cup = desk.teach("cup").object
+    desk.do(SetMinConfidence(min_confidence=0))
+    desk.lower()
+    room = thing("lamp", ASIDE, placed=False)
+    assert lay(desk, room).objects == []
+    assert desk.do(Judge(detection=room.detection, prior=1)).found.name is None
+    glimpse = [detection_of("lamp", side) for side in range(5)]
+    video = Footage(frames=500, detections=glimpse, times=[0, 0.1, 0.2, 0.3, 0.4], absences=[0] * 5)
+    assert desk.verdict(video).state == "nothing"
+
+    assert desk.show("box").name == "cup"  # among the names, it does choose for what is shown
+    lay(desk, room, thing("box"))
+    assert [each.name for each in desk.lower(RELEASED_SECONDS).objects] == [None]
+    assert last_seen(desk, cup) is None
+    percept = lay(desk, room, thing("cup", (20, 20, 5, 5), placed=False))
+    assert [each.name for each in percept.objects] == ["cup"] and last_seen(desk, cup)
 
 
 def test_a_thing_that_was_only_found_is_listed_once_it_is_known_and_is_never_this(desk):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from showtell_common.config.perception import DEFAULT_MIN_CONFIDENCE
 from showtell_common.features.distances import spread_over
 from showtell_common.features.spaces import FeatureSpace
 from showtell_memory.recognition.evidence import (
@@ -28,6 +29,9 @@ SEEN_VIEWS = 8
 """A showing is judged by at most so many of its views."""
 CACHED_VIEWS = 400
 """The keypoints of a stored view take up to 55 kB."""
+UNSHOWN_CONFIDENCE = DEFAULT_MIN_CONFIDENCE
+"""The least confidence that names a thing which nobody shows, or records a sighting. A lower
+`min_confidence` says that what is shown has been taught, which does not hold for the room."""
 
 ReadPictures = Callable[[int], tuple[bytes, bytes] | None]
 

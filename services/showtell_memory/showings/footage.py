@@ -9,7 +9,7 @@ from showtell_common.features.distances import distinct
 from showtell_common.footage.timeline import joined, with_timeline
 from showtell_memory.knowledge import QUITE_DIFFERENT, Knowledge
 from showtell_memory.recognition.observation import Observation
-from showtell_memory.recognition.recognizer import sample_of
+from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE, sample_of
 from showtell_memory.showings.cutter import TIMING, Cutter
 from showtell_memory.showings.showing import SETTLE_SECONDS, Showing
 from showtell_proto.percepts import FileVerdict, Span
@@ -20,7 +20,8 @@ def recognize(footage: Footage, knowledge: Knowledge) -> FileVerdict:
     """An object that is recognised counts, however briefly a video shows it."""
     detections = _checked(footage, knowledge)
     spans = _spans(_showings(footage, knowledge), knowledge)
-    if not (footage.shows_object or any(span.name for span in spans)):
+    is_recognized = any(span.name and span.confidence >= UNSHOWN_CONFIDENCE for span in spans)
+    if not (footage.shows_object or is_recognized):
         return FileVerdict(state="nothing", hint=footage.hint)
     whole = knowledge.verdict(sample_of(_without_strays(footage, spans)))
     outline = next((each.outline for each in detections if each.box == whole.box), [])

@@ -6,18 +6,25 @@ from dataclasses import dataclass
 
 from showtell_common.imaging.regions import SAME_PLACE, Region
 from showtell_memory.knowledge import Knowledge
+from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE
 from showtell_memory.showings.showing import Showing
 from showtell_proto.percepts import ObjectInView
 from showtell_proto.sight import Detection, LyingThing
 
 REVIEW_SECONDS = 2.0
 """A lesson changes what is known with each view, so answers follow it only this often."""
+RELEASED_SECONDS = 10.0
+"""A thing that was put down is "this" for so long. If it is higher, the name of a held thing that
+the detector has missed goes to it more often."""
 
 
 @dataclass
 class _Entry:
     thing: LyingThing
     showing: Showing
+    attended_at: float
+    """When it was last held, put down or named."""
+    lesson: int | None = None
     answer: ObjectInView | None = None
 
 
@@ -32,10 +39,20 @@ class LyingShowings:
     def showings(self) -> list[Showing]:
         return [entry.showing for entry in self._entries.values()]
 
-    @property
-    def placed_last(self) -> Showing | None:
-        placed = (each.showing for each in reversed(self._entries.values()) if each.thing.placed)
-        return next(placed, None)
+    def attended(self, time: float) -> Showing | None:
+        """That of the thing which was put down or named last, if that was only moments ago."""
+        placed = (each for each in reversed(self._entries.values()) if each.thing.placed)
+        last = max(placed, key=lambda each: each.attended_at, default=None)
+        return last.showing if last and time - last.attended_at < RELEASED_SECONDS else None
+
+    def note_attention(self, held: Showing | None, time: float) -> None:
+        """A thing can be handled, or be named where it lies, without losing its track."""
+        for entry in self._entries.values():
+            lesson = entry.showing.lesson
+            if lesson and lesson.learning and lesson.id != entry.lesson:
+                entry.attended_at, entry.lesson = time, lesson.id
+            elif entry.showing is held:
+                entry.attended_at = time
 
     def follow(self, things: Sequence[LyingThing], held: Showing | None, time: float) -> None:
         """A new thing goes on with the showing `held`, if that is where it was put down."""
@@ -49,7 +66,8 @@ class LyingShowings:
             self._on_end(entry.showing)
         for thing in things:
             if thing.track not in self._entries:
-                self._entries[thing.track] = _Entry(thing, self._showing_for(thing, held, time))
+                showing = self._showing_for(thing, held, time)
+                self._entries[thing.track] = _Entry(thing, showing, attended_at=time)
 
     def at(self, detection: Detection, *, disturbed: bool) -> Showing | None:
         """That of the thing which was put down at the detection's place."""
@@ -68,7 +86,7 @@ class LyingShowings:
         listed = []
         for entry in reversed(self._entries.values()):
             if is_due or entry.answer is None:
-                entry.answer = entry.showing.in_view(entry.thing.detection)
+                entry.answer = _unshown(entry.showing.in_view(entry.thing.detection))
             is_attended = attended is not None and (
                 entry.showing is attended
                 or (not entry.thing.placed and _meet(entry.thing.detection, attended.latest))
@@ -92,6 +110,12 @@ class LyingShowings:
             showing = Showing(self._knowledge, view, time)
         showing.lay_down()
         return showing
+
+
+def _unshown(answer: ObjectInView) -> ObjectInView:
+    if answer.confidence >= UNSHOWN_CONFIDENCE:
+        return answer
+    return answer.model_copy(update={"name": None, "object": None})
 
 
 def _meet(one: Detection, other: Detection) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from showtell_common.errors import ShowtellError
 from showtell_common.imaging.regions import Region
 from showtell_memory.knowledge import Knowledge
+from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE
 from showtell_memory.showings.cutter import Cutter
 from showtell_memory.showings.lying import LyingShowings
 from showtell_memory.showings.showing import Showing
@@ -36,9 +37,11 @@ class StationMemory:
 
     @property
     def showing(self) -> Showing | None:
-        """That of the attended object: the one that is held up, or else was placed last."""
+        """That of the attended object: the one that is held up, or else was just put down."""
         # A name that is said as something comes into view must not go to a thing on the table.
-        return self._cutter.showing if self._cutter.has_candidate else self._lying.placed_last
+        if self._cutter.has_candidate:
+            return self._cutter.showing
+        return self._lying.attended(self._capture_time)
 
     def see(self, view: View, now: float) -> bool:
         """False if the view came too late."""
@@ -52,6 +55,7 @@ class StationMemory:
             self._end_all()
         elif last:  # the camera's clock may be set while it runs
             self._capture_time += min(max(header.time - last.time, 0), OFFLINE_SECONDS)
+        self._lying.note_attention(self._cutter.showing, self._capture_time)
         if view.carried:
             if before and before.detection:
                 moved = _moved(before.detection, view.carried)
@@ -82,7 +86,9 @@ class StationMemory:
         for each in self._in_view():
             showing = showings[each.track]
             is_held = showing is self._cutter.showing
-            if each.object is None or not each.settled or (is_held and each.object in self._lay_at):
+            if each.object is None or not each.settled or each.confidence < UNSHOWN_CONFIDENCE:
+                continue
+            if is_held and each.object in self._lay_at:
                 continue
             if not is_held:
                 self._lay_at[each.object] = self._capture_time

@@ -21,6 +21,11 @@ def name_showing(
     if earlier and earlier.object == object_id:
         edits.repeat_lesson("confirm", earlier)
         return None
+    if earlier and isinstance(order, Teach) and not order.replace:
+        raise ShowtellError(
+            f"This has been taught as “{earlier.name}”; to correct that, set `replace` to true.",
+            "conflict",
+        )
     if (
         isinstance(order, Teach)
         and order.if_alike

@@ -45,6 +45,9 @@ class AboutShowing(Body):
 
 class Naming(AboutShowing):
     name: str
+    replace: bool = Field(
+        False, description="Correct the lesson, if the showing has been given another name."
+    )
 
 
 class Sentence(AboutShowing):
@@ -93,9 +96,12 @@ def remove_station(service: Service, station: str) -> Removed:
 
 @router.post("/stations/{station}/teach")
 def teach_showing(service: Service, station: str, body: Naming) -> Change:
-    """Names what is shown. It answers once the lesson is on disk, or 409 if nothing is shown."""
-    current = service.percept(station).showing
-    order = Teach(station=station, showing=body.showing or current, name=clean_name(body.name))
+    """Names what is shown, and answers once the lesson is on disk.
+
+    It answers 409 if nothing is shown, or if that has another name and `replace` is not set.
+    """
+    current, name = service.percept(station).showing, clean_name(body.name)
+    order = Teach(station=station, showing=body.showing or current, name=name, replace=body.replace)
     return service.remote.ask(order).changes[-1]
 
 
