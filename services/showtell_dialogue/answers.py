@@ -1,9 +1,11 @@
 """Answers to questions about what is known, and where it was seen. None changes the memory."""
 
 from showtell_dialogue.lexicon import NAMES_LISTED, Lexicon
-from showtell_dialogue.sightings import Sightings
+from showtell_dialogue.meaning import Meaning
+from showtell_dialogue.sightings import Departure, Sightings
 from showtell_dialogue.state import DialogueState, joined
 from showtell_proto.knowledge import KnownObject
+from showtell_proto.percepts import MAX_IN_VIEW
 from showtell_proto.talk import Say
 
 LATELY_SECONDS = 60.0
@@ -16,6 +18,7 @@ class Answers:
         self._state = state
         self._sightings = sightings
         self._watched: set[int] = set()
+        self._departures: dict[int, Departure] = {}
 
     def list_objects(self, lexicon: Lexicon) -> Say:
         names, more = lexicon.list_of(lexicon.objects), len(lexicon.objects) - NAMES_LISTED
@@ -26,7 +29,68 @@ class Answers:
         count = len(lexicon.objects)
         return self._state.say({0: "no_objects", 1: "count_one"}.get(count, "count"), count=count)
 
+    def count_in_view(self, name: str, lexicon: Lexicon) -> Say:
+        """Of all things, or of those that the name may mean."""
+        state, in_view = self._state, [each.object for each in self._state.percept.objects]
+        key = "counted_most" if len(in_view) >= MAX_IN_VIEW else "counted"
+        if name and state.percept.state != "offline":
+            known = lexicon.object_asked_for(name)
+            if not (meant := [known] if known else lexicon.similar_objects(name)):
+                return state.say("no_such_object", name=name)
+            if not (shown := [each for each in meant if each.id in in_view]):
+                return state.say("none_in_view", names=lexicon.list_of(meant))
+            count = sum(in_view.count(each.id) for each in shown)
+            key = key if count >= MAX_IN_VIEW else "counted"
+            return joined(
+                state.say(key, count=count), state.say("in_view", names=lexicon.list_of(shown))
+            )
+        counted = [state.say(key, count=len(in_view))] if in_view else []
+        return joined(*counted, *self._in_view(lexicon))
+
     def scene(self, lexicon: Lexicon, now: float) -> Say:
+        state, parts = self._state, self._in_view(lexicon)
+        in_view = [each.object for each in state.percept.objects]
+        lately = [
+            known
+            for known in lexicon.objects
+            if (seen := self._sightings.find(known.id, now))
+            and seen.station == state.station
+            and (seen.seconds_ago or 0) < LATELY_SECONDS
+            and known.id not in in_view
+        ]
+        if lately:
+            parts.append(state.say("seen_lately", names=lexicon.list_of(lately)))
+        return joined(*parts)
+
+    def about(self, meaning: Meaning, lexicon: Lexicon, now: float) -> Say:
+        """For the intents `knows`, `show`, `where`, `watch` and `watch_gone`."""
+        if not (name := meaning.name or self._state.percept.name):
+            return self._state.say("watch_which")
+        if known := lexicon.object_asked_for(name):
+            return self._about(known, meaning, now)
+        offer = self._state.reply(lexicon.not_known(name))
+        similar = lexicon.similar_objects(name)
+        if len(similar) != 1 or meaning.intent == "knows":
+            return offer
+        return joined(offer, self._about(similar[0], meaning, now))
+
+    def follow(self, now: float) -> None:
+        """For each percept, also while nothing can be announced."""
+        for departure in self._departures.values():
+            departure.follow(now)
+
+    def announce(self, lexicon: Lexicon, now: float) -> Say | None:
+        """Once, when an object that was asked for comes into any station's view, or has gone."""
+        for known in lexicon.objects if self._watched or self._departures else ():
+            if known.id in self._watched and self._sightings.station_of(known.id, now):
+                self._watched.remove(known.id)
+                return self._where(known, now)
+            if (departure := self._departures.get(known.id)) and departure.has_happened(now):
+                del self._departures[known.id]
+                return self._state.say("gone", name=known.name, station=departure.station)
+        return None
+
+    def _in_view(self, lexicon: Lexicon) -> list[Say]:
         state, percept = self._state, self._state.percept
         in_view = [each.object for each in percept.objects]
         shown = [known for known in lexicon.objects if known.id in in_view]
@@ -34,43 +98,22 @@ class Answers:
         if unknown := in_view.count(None):
             key = "in_view_unknown" if unknown == 1 else "in_view_unknowns"
             parts.append(state.say(key, count=unknown))
-        if not parts:
-            parts.append(state.say("offline" if percept.state == "offline" else "nothing"))
-        lately = [
-            known
-            for known in lexicon.objects
-            if (seen := self._sightings.find(known.id, now))
-            and seen.station == state.station
-            and (seen.seconds_ago or 0) < LATELY_SECONDS
-            and known not in shown
-        ]
-        if lately:
-            parts.append(state.say("seen_lately", names=lexicon.list_of(lately)))
-        return joined(*parts)
+        return parts or [state.say("offline" if percept.state == "offline" else "nothing")]
 
-    def about(self, intent: str, name: str, lexicon: Lexicon, now: float) -> Say:
-        """For the intents `knows`, `show`, `where` and `watch`."""
-        known = lexicon.object_like(name)
-        if known is None:
-            return self._state.say("no_such_object", name=name)
+    def _about(self, known: KnownObject, meaning: Meaning, now: float) -> Say:
+        say, intent = self._state.say, meaning.intent
+        is_in_view = self._sightings.station_of(known.id, now) is not None
         if intent in ("knows", "show"):
-            return self._state.say(intent, name=known.name)
-        if intent == "watch" and not self._is_in_view(known, now):
+            return say(intent, name=known.name)
+        # Whatever the words for it were, what is there already can only go.
+        if intent == "watch_gone" or (intent == "watch" and is_in_view and meaning.is_tentative):
+            self._departures[known.id] = Departure(known.id, self._sightings)
+            self.follow(now)
+            return say("watching_gone" if is_in_view else "watching_later", name=known.name)
+        if intent == "watch" and not is_in_view:
             self._watched.add(known.id)
-            return self._state.say("watching", name=known.name)
+            return say("watching", name=known.name)
         return self._where(known, now)
-
-    def announce(self, lexicon: Lexicon, now: float) -> Say | None:
-        """Once, when an object that was asked for comes into any station's view."""
-        for known in lexicon.objects if self._watched else ():
-            if known.id in self._watched and self._is_in_view(known, now):
-                self._watched.remove(known.id)
-                return self._where(known, now)
-        return None
-
-    def _is_in_view(self, known: KnownObject, now: float) -> bool:
-        seen = self._sightings.find(known.id, now)
-        return seen is not None and seen.seconds_ago is None
 
     def _where(self, known: KnownObject, now: float) -> Say:
         say, seen = self._state.say, self._sightings.find(known.id, now)

@@ -28,10 +28,11 @@ class Conversation:
         """What is left of "forget everything", beginning with the object that memory is at."""
 
     def perceive(self, percept: Percept, now: float) -> Say | None:
-        """What it says unasked: once for each showing, and when a watched object appears."""
+        """What it says unasked: once for each showing, and when a watched object comes or goes."""
         state = self._state
         self._sightings.note(percept, now)
         state.perceive(percept, now)
+        self._answers.follow(now)
         is_checking = state.question is not None and state.question.kind == "request"
         say = None if is_checking else self._answers.announce(self.lexicon, now)
         say = say or self._offers.perceive(self.lexicon, now)
@@ -42,7 +43,7 @@ class Conversation:
 
     def hear(self, heard: Heard, now: float) -> Say | Edit:
         """Something to say, or an edit whose outcome goes to `report`."""
-        if is_overheard(heard) and self._state.is_echo(heard.text, now):
+        if is_overheard(heard) and self._state.is_echo(heard.text, now - heard.delay):
             return self._state.keep_silent()
         step = self._step(heard, now)
         return self._state.note(step, now) if isinstance(step, Say) else step
@@ -66,11 +67,17 @@ class Conversation:
     def _step(self, heard: Heard, now: float) -> Say | Edit:
         state = self._state
         had_question = state.question is not None
-        question = state.open_question(now, heard.showing)
+        spoken_at = now - heard.delay
+        state.open_question(now)
+        question = state.ended_question(spoken_at) if heard.delay else None
+        if question is None or question.is_outlived_by(heard.showing):
+            question = state.open_question(now, heard.showing)
+        is_early = heard.early and question is state.question
+        is_early |= question is not None and spoken_at < question.asked
         if question and heard.showing is None:  # the object was put down to answer
             heard = heard.model_copy(update={"showing": question.showing})
         is_in_time = question is not None and (
-            not is_overheard(heard) or now < question.overheard_until
+            not is_overheard(heard) or spoken_at < question.overheard_until
         )
         name_wanted = question is not None and is_in_time and question.takes_name_for(heard.showing)
         meaning = meaning_of(heard, self.lexicon, name_wanted)
@@ -78,7 +85,7 @@ class Conversation:
         if is_checking and meaning.is_tentative and is_overheard(heard):
             return self._not_understood(question, heard, now)
         match meaning.intent:
-            case "yes" | "no" if heard.early:
+            case "yes" | "no" if is_early:
                 return state.keep_silent()
             case "yes" | "no" if question is None:
                 return self._unasked(meaning.intent == "yes", had_question, heard, now)
@@ -92,7 +99,7 @@ class Conversation:
                 return state.keep_silent()
             case "thanks" | "remark" | "other":
                 return self._not_understood(question, heard, now)
-        state.question = None
+        state.close_question()
         return self._obey(meaning, question, heard, now)
 
     def _obey(
@@ -103,8 +110,10 @@ class Conversation:
         match intent := meaning.intent:
             case "invite" if heard.showing is None:
                 return state.say("help")
+            case "name" if meaning.is_spelling and (rename := orders.respell(meaning)):
+                return rename
             case "name" | "label" | "also" | "no_name" if heard.showing is None:
-                return state.say("offline" if state.percept.state == "offline" else "nothing")
+                return orders.without_showing(meaning)
             case "name" | "label" | "also":
                 offers.spoken_for = heard.showing
                 return orders.name(meaning) if intent == "name" else orders.label(meaning, question)
@@ -121,6 +130,8 @@ class Conversation:
                 return orders.forget(meaning)
             case "forget_all":
                 return orders.forget_all()
+            case "what" if state.percept.showing is None and state.percept.objects:
+                return self._answers.scene(lexicon, now)
             case "what":
                 return offers.offer(lexicon, now)
             case "certainty" | "explain":
@@ -134,10 +145,12 @@ class Conversation:
                 return self._answers.list_objects(lexicon)
             case "count":
                 return self._answers.count(lexicon)
+            case "count_in_view":
+                return self._answers.count_in_view(meaning.name, lexicon)
             case "scene":
                 return self._answers.scene(lexicon, now)
-            case "knows" | "show" | "where" | "watch":
-                return self._answers.about(intent, meaning.name, lexicon, now)
+            case "knows" | "show" | "where" | "watch" | "watch_gone":
+                return self._answers.about(meaning, lexicon, now)
             case "help" | "no_such_category":
                 return state.say(intent, name=meaning.name)
         return state.say("okay")
@@ -148,7 +161,7 @@ class Conversation:
             return state.keep_silent()
         if question.on_yes is None:
             return state.say("what_then")
-        state.question = None
+        state.close_question()
         if not is_in_time:
             return state.say("too_late")
         if question.and_forget and isinstance(question.on_yes, Forget):
@@ -159,7 +172,7 @@ class Conversation:
         state = self._state
         if question.on_yes is None:
             return state.say("what_then")
-        state.question = None
+        state.close_question()
         if teach := question.instead:
             check = Question("request", question.showing, teach)
             return state.ask(check, now, "really_name", name=teach.name)
@@ -184,11 +197,13 @@ class Conversation:
 
     def _not_understood(self, question: Question | None, heard: Heard, now: float) -> Say:
         state = self._state
+        if question and question.kind == "guess" and is_overheard(heard):
+            # People are talking, and the next yes may be theirs.
+            question.overheard_until = min(question.overheard_until, now - heard.delay)
+        question = state.question  # one that has ended is not asked again
         if not is_overheard(heard):
             is_yes_or_no = question and question.takes_yes_or_no
             return state.ask_again() if is_yes_or_no else state.say("not_understood")
-        if question and question.kind == "guess":
-            question.overheard_until = now  # people are talking, and the next yes may be theirs
         is_open = question is not None and now < question.overheard_until
         if question and is_open and question.kind == "request" and question.repeats < REPEATS:
             question.repeats += 1

@@ -1,16 +1,20 @@
 """The names and categories that memory knows, as the teacher says them and the system does."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import cached_property
 
 from showtell_common.language.categories import categories_among
 from showtell_common.language.names import name_key
 from showtell_dialogue.language import Language
+from showtell_dialogue.nouns import forms_of
 from showtell_proto.knowledge import KnownObject, Vocabulary
 
 LONGEST_CATEGORY, LONGEST_MENTION = 4, 6
 """In words."""
 NAMES_LISTED = 12
+TYPO_LIKENESS = 0.8
+"""The share of their letters that two spellings of one name have in common."""
 
 
 class Lexicon:
@@ -29,6 +33,9 @@ class Lexicon:
     def object_named(self, name: str) -> KnownObject | None:
         return self._by_key.get(name_key(name))
 
+    def object_with(self, object_id: int | None) -> KnownObject | None:
+        return next((known for known in self.objects if known.id == object_id), None)
+
     def object_like(self, name: str) -> KnownObject | None:
         """The object of that name, or the only one whose name sounds the same, "my" aside."""
         if known := self.object_named(name):
@@ -39,14 +46,52 @@ class Lexicon:
             same = self._by_sound.get(unowned, []) if unowned else self._by_unowned.get(sound, [])
         return same[0] if len(same) == 1 else None
 
-    def object_in(self, text: str) -> KnownObject | None:
-        """The known object that a sentence mentions; of several, the one with the longest name."""
+    def object_asked_for(self, name: str) -> KnownObject | None:
+        """As `object_like`, but a singular and its plural count as the same."""
+        if known := self.object_like(name):
+            return known
+        forms = forms_of(self._unowned(name) or self.language.sound_of(name))
+        same = {known.id: known for form in forms for known in self._by_form.get(form, [])}
+        return next(iter(same.values())) if len(same) == 1 else None
+
+    def similar_objects(self, name: str) -> list[KnownObject]:
+        """Those whose names share the most words with this one, typing slips aside."""
+        asked = self._words_in(name)
+        if asked.isdisjoint(self._telling_words):
+            for word in list(asked):
+                asked.update(get_close_matches(word, self._telling_words, cutoff=TYPO_LIKENESS))
+        shared = [(known, asked & self._words_in(known.name)) for known in self.objects]
+        shared = [(known, words) for known, words in shared if words & self._telling_words]
+        most = max((len(words) for _, words in shared), default=0)
+        return [known for known, words in shared if len(words) == most] or self.spelled_like(name)
+
+    def spelled_like(self, name: str) -> list[KnownObject]:
+        sound = self._unowned(name) or self.language.sound_of(name)
+        close = get_close_matches(sound, self._by_sound, cutoff=TYPO_LIKENESS)
+        return [known for each in close for known in self._by_sound[each]]
+
+    def name_in(self, text: str) -> str:
+        """The longest known name that a sentence mentions, or else a word of one, or nothing."""
         words = self.language.words_of(text)
         for count in range(min(LONGEST_MENTION, len(words)), 0, -1):
             for start in range(len(words) - count + 1):
-                if known := self.object_like(" ".join(words[start : start + count])):
-                    return known
-        return None
+                # "The mug's gone" sounds like the plural.
+                if known := self.object_asked_for(" ".join(words[start : start + count])):
+                    return known.name
+        return next((word for word in words if self._telling_words & set(forms_of(word))), "")
+
+    @cached_property
+    def _telling_words(self) -> set[str]:
+        """The words of known names that can stand for an object, as "mug" can and "red" cannot."""
+        words = {word for known in self.objects for word in self._words_in(known.name)}
+        return words.difference(self.language.phrases.words.describing)
+
+    def _words_in(self, name: str) -> set[str]:
+        """The name's words with their singulars, and without the likes of "the" and "my"."""
+        known = self.language.phrases.words
+        idle = {*known.articles, *known.possessives, *known.conjunctions, *known.numbers}
+        words = set(self.language.words_of(name)).difference(idle, known.chatter)
+        return {form for word in words if len(word) > 2 for form in forms_of(word)}
 
     def is_taught(self, words: str) -> bool:
         sound = self.language.sound_of(words)
@@ -63,6 +108,14 @@ class Lexicon:
     @cached_property
     def _by_unowned(self) -> dict[str, list[KnownObject]]:
         return self._index(self._unowned)
+
+    @cached_property
+    def _by_form(self) -> dict[str, list[KnownObject]]:
+        index: dict[str, list[KnownObject]] = {}
+        for sound, same in self._by_sound.items():
+            for form in forms_of(sound):
+                index.setdefault(form, []).extend(same)
+        return index
 
     def _index(self, key_of: Callable[[str], str]) -> dict[str, list[KnownObject]]:
         index: dict[str, list[KnownObject]] = {}
@@ -112,6 +165,12 @@ class Lexicon:
         """What follows "it looks": "like a green car", or "green"."""
         thing = self.describe(categories)
         return self.language.say("like", thing=thing) if self.has_noun(categories) else thing
+
+    def not_known(self, name: str) -> str:
+        """The reply about a name that no object has."""
+        if similar := self.similar_objects(name):
+            return self.language.say("similar_objects", name=name, names=self.list_of(similar))
+        return self.language.say("no_such_object", name=name)
 
     def list_of(self, objects: list[KnownObject]) -> str:
         listed = objects[:NAMES_LISTED]

@@ -1,7 +1,7 @@
 """What the teacher means by a sentence, given what is known and how the sentence arrived."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from showtell_dialogue.lexicon import Lexicon
 from showtell_dialogue.parser import LOOSE, MAX_BARE_WORDS, Sentence
@@ -14,9 +14,12 @@ _SAME_AS = {
 }
 _EVERYDAY = ("typed_yes", "hello", "thanks", "no_name", "remark", "invite")
 """People say these to each other all the time."""
-_ABOUT_THE_KNOWN = ("is_it", "label", "also", "where", "show", "knows", "watch", "rename")
+_WATCHING = ("watch", "watch_gone")
+_ASKING = ("where", "show", "knows", "count_in_view", *_WATCHING)
+_ABOUT_THE_KNOWN = ("is_it", "label", "also", "rename", *_ASKING)
 """These are meant for the system only if they name something that it knows."""
-_ABOUT_AN_OBJECT = ("watch", "forget", "where", "show", "knows")
+_ABOUT_AN_OBJECT = ("forget", "where", "show", "knows", *_WATCHING)
+_LETTER_BY_LETTER = re.compile(r"[^\W\d_](?:[-., ]+[^\W\d_]){2,}")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Meaning:
     is_tentative: bool = False
     """The words may have been meant in another way."""
     is_correction: bool = field(default=False, compare=False)
+    """It rejects the system's answer, and so may replace that unasked."""
+    is_spelling: bool = False
 
 
 OTHER = Meaning("other")
@@ -42,6 +47,8 @@ def is_overheard(heard: Heard) -> bool:
 
 def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Meaning:
     sentence = lexicon.language.parse(heard.text)
+    if is_spelling := sentence.intent == "spelled":
+        sentence = replace(sentence, intent="called", name=_from_letters(sentence.name))
     if is_overheard(heard) and _is_chatter(sentence, lexicon, name_wanted):
         return OTHER
     intent, name = sentence.intent, _as_written(sentence.name, heard, lexicon)
@@ -56,13 +63,18 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
             if not name:
                 return Meaning("no_name")
             is_plain = _is_plainly_a_name(sentence, sentence.name, heard, lexicon)
+            is_plain &= sentence.is_quoted or not is_spelling  # "this is spelt flour"
             if intent == "bare" and not (is_plain or is_overheard(heard)):
                 is_sentence = len(name.split()) > 2  # "shopping list" asks for no list
                 gist = _gist(sentence, heard, lexicon) if is_sentence else OTHER
                 if gist != OTHER or _has_chatter(name, lexicon):
                     return gist
             return Meaning(
-                "name", name, is_tentative=not is_plain, is_correction=sentence.is_correction
+                "name",
+                name,
+                is_tentative=not is_plain,
+                is_correction=sentence.rejects_answer,
+                is_spelling=is_spelling,
             )
         case "rename":
             is_plain = _is_plainly_a_name(sentence, sentence.new_name, heard, lexicon)
@@ -75,6 +87,11 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
         case "category":
             facet = lexicon.facet_named(sentence.facet)
             return OTHER if sentence.facet and not facet else Meaning(intent, facet=facet or "")
+        case "watch" if not lexicon.object_asked_for(name):  # "if you see someone take the keys"
+            if (gist := _gist(sentence, heard, lexicon)).intent == "watch_gone":
+                return gist
+        case "count_in_view" if _is_any_thing(name, lexicon):
+            return Meaning(intent)
         case "add_category":
             return _new_category(name, sentence.facet, lexicon)
     return Meaning(_SAME_AS.get(intent, intent), name)
@@ -83,18 +100,29 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
 def _gist(sentence: Sentence, heard: Heard, lexicon: Lexicon) -> Meaning:
     """What single words suggest, where no template fits. Nothing here acts without a question."""
     language = lexicon.language
-    words, known = set(language.words_of(heard.text)), lexicon.object_in(heard.text)
-    for intent, cues in language.phrases.cues.items():
-        if any(words.issuperset(language.words_of(cue)) for cue in cues):
-            if intent not in _ABOUT_AN_OBJECT:
-                return Meaning(intent)
-            if known:
-                return Meaning(intent, known.name)
+    words, name = set(language.words_of(heard.text)), lexicon.name_in(heard.text)
+    cued = [
+        intent
+        for intent, cues in language.phrases.cues.items()
+        if any(words.issuperset(language.words_of(cue)) for cue in cues)
+    ]
+    for intent in cued:
+        if intent == "count_in_view":
+            return Meaning(intent, name)
+        if intent not in _ABOUT_AN_OBJECT:
+            return Meaning(intent)
+        if name and (intent != "watch_gone" or "watch" in cued):
+            return Meaning(intent, name, is_tentative=intent == "watch")
     if sentence.intent == "maybe_name" and not heard.text.rstrip().endswith("?"):
         reading = language.nouns.read(sentence.name, sentence.has_article, lexicon.is_taught)
         if reading == "thing":
             return Meaning("name", _as_written(sentence.name, heard, lexicon), is_tentative=True)
     return OTHER
+
+
+def _from_letters(name: str) -> str:
+    """The word that "M-U-G" spells, or else the name as it is."""
+    return re.sub("[-., ]", "", name).lower() if _LETTER_BY_LETTER.fullmatch(name) else name
 
 
 def _as_written(name: str, heard: Heard, lexicon: Lexicon) -> str:
@@ -146,12 +174,20 @@ def _is_chatter(sentence: Sentence, lexicon: Lexicon, name_wanted: bool) -> bool
         return True
     if not sentence.name or lexicon.is_familiar(sentence.name):
         return False
+    if sentence.intent in _ASKING and lexicon.similar_objects(sentence.name):
+        return False
+    if sentence.intent == "count_in_view":
+        return not _is_any_thing(sentence.name, lexicon)
     return (
         sentence.intent in _ABOUT_THE_KNOWN
         or (sentence.intent == "bare" and not (name_wanted or sentence.is_correction))
         or len(lexicon.language.words_of(sentence.name)) > MAX_BARE_WORDS
         or _has_chatter(sentence.name, lexicon)
     )
+
+
+def _is_any_thing(name: str, lexicon: Lexicon) -> bool:
+    return name.lower().rpartition(" ")[2] in lexicon.language.phrases.words.any_thing
 
 
 def _has_chatter(name: str, lexicon: Lexicon) -> bool:

@@ -98,17 +98,20 @@ class Nouns:
         if text in self._function_words or text in self._words.possessives:
             return "other"
         text, listed = text.replace("-", " "), _word_list(self._code)
-        singulars = [
-            text.removesuffix(end) + stem for end, stem in _PLURALS.items() if text.endswith(end)
-        ]
-        if any(form in self._words.things for form in (text, *singulars)):
+        if any(form in self._words.things for form in forms_of(text)):
             return "thing"
-        if section := next((listed[form] for form in (text, *singulars) if form in listed), None):
+        if section := next((listed[form] for form in forms_of(text) if form in listed), None):
             return section
         is_inflected = len(text) > 4 and any(
             text.removesuffix(end) in listed for end in _OTHER_ENDINGS
         )
         return "other" if is_inflected else None
+
+
+def forms_of(text: str) -> list[str]:
+    """The text itself, and each singular that it could be the plural of."""
+    endings = [(end, stem) for end, stem in _PLURALS.items() if text.endswith(end)]
+    return [text, *(text.removesuffix(end) + stem for end, stem in endings)]
 
 
 @cache

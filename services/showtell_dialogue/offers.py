@@ -4,7 +4,7 @@ import math
 from collections import deque
 
 from showtell_dialogue.lexicon import Lexicon
-from showtell_dialogue.state import DialogueState, Kind, Question, joined
+from showtell_dialogue.state import DialogueState, Kind, Question, is_sure, joined
 from showtell_proto.commands import Confirm, Label
 from showtell_proto.percepts import MAX_IN_VIEW, Percept
 from showtell_proto.talk import Say
@@ -15,12 +15,6 @@ PAUSE_SECONDS = 1.0
 """An offer waits until the teacher has been silent for this long..."""
 LONGEST_WAIT = 6.0
 """...but in a room that is never silent it is made after this time."""
-SURE = 0.9
-"""From this confidence on it states the name and asks nothing. Higher asks more often."""
-
-
-def is_sure(percept: Percept) -> bool:
-    return percept.object is not None and (percept.lesson is not None or percept.confidence >= SURE)
 
 
 class Offers:
@@ -100,8 +94,8 @@ class Offers:
         if with_reason:
             parts.insert(0, state.say("reason", name=percept.name))
             for other in [each for each in percept.guesses if each.name != percept.name][:1]:
-                percent = _percent(other.confidence)
-                parts.append(state.say("runner_up", name=other.name, percent=percent))
+                if percent := _percent(other.confidence):
+                    parts.append(state.say("runner_up", name=other.name, percent=percent))
         check = state.ask(self._guess(percept.showing, percept.object), now, "is_that_right")
         return joined(*parts, check) if check.yes_or_no else joined(*parts)
 

@@ -9,7 +9,7 @@ from showtell_common.language.templates import Templates
 
 MAX_BARE_WORDS = 5
 MAX_CLAUSES = 8
-NAMING = ("name", "called", "bare", "label", "also")
+NAMING = ("name", "called", "spelled", "bare", "label", "also")
 LOOSE = ("comment", "question", "maybe_name", "other")
 """These say little about what was meant."""
 _BY_CLAUSE = (*NAMING, *LOOSE, "no", "thanks", "is_it", "remark", "add_category")
@@ -35,8 +35,14 @@ class Sentence:
     """It opens as a remark does: "that's heavy"."""
     is_correction: bool = False
     """It rejects what was said before: "no, a cup"."""
+    corrects_itself: bool = False
+    """What it rejects is only its own first name: "a mug. no wait, a cup"."""
     has_more: bool = False
     """Other clauses were not understood, and may change what this one means."""
+
+    @property
+    def rejects_answer(self) -> bool:
+        return self.is_correction and not self.corrects_itself
 
 
 OTHER = Sentence("other")
@@ -101,12 +107,14 @@ class Parser:
         """The first name counts, unless a correction follows: "a mug. no wait, a cup"."""
         named: Sentence | None = None
         others: list[Sentence] = []
-        corrects = False
+        corrects = contradicts = False
         for place, text in enumerate(self._rejoined(texts)):
             clause = self._clause(text)
             is_opener = not self._openers.sub("", f"{text} ")
             is_open = named is None or named.intent == "bare"
-            corrects |= clause.is_correction or bool(is_open and self._contrasting.match(text))
+            contrasts = bool(is_open and self._contrasting.match(text))
+            contradicts |= contrasts
+            corrects |= clause.is_correction or contrasts
             corrects |= bool(is_opener and self._correcting.search(text))
             if is_opener and clause.intent not in ("yes", "no"):
                 continue
@@ -116,7 +124,10 @@ class Parser:
                 if named and not _fits_after_name(clause):
                     named = replace(named, has_more=True)
             elif corrects:
-                named, corrects = replace(clause, is_correction=True), False
+                begun = named or next((each for each in others if each.intent == "no_name"), None)
+                is_slip = begun is not None and not (contradicts or begun.rejects_answer)
+                named = replace(clause, is_correction=True, corrects_itself=is_slip)
+                corrects = False
             elif named is None:
                 # Without an article, a word after "thanks" or "okay" is someone being addressed.
                 is_address = _is_bare_word(clause) and place > 0
@@ -137,7 +148,8 @@ class Parser:
             intent = self._clause(before).intent
             are_words = all(self._openers.sub("", f"{each} ") for each in (before, text))
             runs_on = intent in NAMING and are_words and _is_bare_word(self._clause(text))
-            if intent == "no_name" or (runs_on and not self._openers.match(text)):
+            lacks_name = intent == "no_name" and not self._correcting.match(text)
+            if lacks_name or (runs_on and not self._openers.match(text)):
                 joined[-1] += f" {text}"
             else:
                 joined.append(text)

@@ -1,5 +1,6 @@
 """What each station sees now, and memory's record of where each object was last seen."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,10 @@ from showtell_proto.percepts import Percept
 
 FRESH_SECONDS = 2.0
 """A percept tells what is in view for this long."""
+GONE_SECONDS = 5.0
+"""An object is gone once it has been out of view this long. Less mistakes handling it for that."""
+RECOVERY_SECONDS = 30.0
+"""The same after the station was offline, since it must then find its things anew."""
 Side = Literal["left", "middle", "right"]
 SIDES: tuple[Side, ...] = ("left", "middle", "right")
 
@@ -37,6 +42,15 @@ class Sightings:
     def remember(self, stored: Iterable[Sighting]) -> None:
         self._stored = {each.object: each for each in stored}
 
+    def is_online(self, station: str, now: float) -> bool:
+        percept, noted = self._percepts.get(station, (None, 0.0))
+        return percept is not None and percept.state != "offline" and now - noted < FRESH_SECONDS
+
+    def station_of(self, object_id: int, now: float) -> str | None:
+        """A station that sees the object now."""
+        seen = self.find(object_id, now)
+        return seen.station if seen and seen.seconds_ago is None else None
+
     def find(self, object_id: int, now: float) -> Whereabouts | None:
         for percept, noted in self._percepts.values():
             for each in percept.objects if now - noted < FRESH_SECONDS else ():
@@ -46,6 +60,27 @@ class Sightings:
             ago = max(self._clock() - last.time, 0)
             return Whereabouts(last.station, _side(last.box, last.frame_size), ago)
         return None
+
+
+class Departure:
+    """Waits for one object to go. A station that cannot see says nothing about that."""
+
+    def __init__(self, object_id: int, sightings: Sightings) -> None:
+        self.station: str | None = None
+        """Where it was last in view since the wait began."""
+        self._object, self._sightings = object_id, sightings
+        self._gone_at = math.inf
+        self._followed_at = math.inf
+
+    def follow(self, now: float) -> None:
+        was_cut_off, self._followed_at = now - self._followed_at >= FRESH_SECONDS, now
+        if station := self._sightings.station_of(self._object, now):
+            self.station, self._gone_at = station, now + GONE_SECONDS
+        elif self.station and (was_cut_off or not self._sightings.is_online(self.station, now)):
+            self._gone_at = now + RECOVERY_SECONDS
+
+    def has_happened(self, now: float) -> bool:
+        return now >= self._gone_at
 
 
 def _side(box: Box, frame_size: tuple[int, int]) -> Side:

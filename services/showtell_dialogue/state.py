@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections import deque
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from showtell_dialogue.language import Language
 from showtell_proto.commands import Edit, Label, Teach, UndoLast
-from showtell_proto.percepts import Percept
+from showtell_proto.percepts import MAX_IN_VIEW, Percept
 from showtell_proto.talk import Say
 
 QUESTION_SECONDS = 25.0
@@ -18,9 +19,23 @@ SPOKEN_YES_SECONDS = 10.0
 """An open microphone's yes counts for this long. More lets in more that were meant for others."""
 ECHO_SECONDS = 10.0
 """For this long, its own last words are taken for an echo."""
+SURE = 0.9
+"""From this confidence on it states the name and asks nothing. Higher asks more often."""
+SHOWINGS_KEPT, QUESTIONS_KEPT = 4 * MAX_IN_VIEW, 8
 
 Kind = Literal["name", "guess", "statement", "request"]
 """It asks for a name, offers a guess, states a sure one, or checks what the teacher asked for."""
+
+
+class Belief(NamedTuple):
+    """What a showing was last taken for."""
+
+    object: int | None = None
+    is_sure: bool = False
+
+
+def is_sure(percept: Percept) -> bool:
+    return percept.object is not None and (percept.lesson is not None or percept.confidence >= SURE)
 
 
 @dataclass
@@ -36,6 +51,7 @@ class Question:
     """Further objects that a yes erases."""
     in_view: str | None = None
     """The showing when it was asked, which may already be the one after `showing`."""
+    asked: float = 0.0
     lapses: float = 0.0
     overheard_until: float = 0.0
     repeats: int = 0
@@ -61,13 +77,20 @@ class DialogueState:
         self.rejected: str | None = None
         """The last showing whose guess or name got a no."""
         self._language = language
+        self._beliefs: dict[str, Belief] = {}
+        self._unanswered: deque[Question] = deque(maxlen=QUESTIONS_KEPT)
+        """Those that have ended while an answer may have been with the recogniser."""
         self._said, self._said_at = "", -math.inf
         self._shows_buttons = False
 
     def perceive(self, percept: Percept, now: float) -> None:
         is_new_lesson = percept.lesson not in (None, self.percept.lesson)
         self.percept = percept
-        if not (question := self.open_question(now, percept.showing)):
+        self._note_beliefs(percept)
+        question = self.open_question(now, percept.showing)
+        if is_new_lesson:
+            self._unanswered.clear()
+        if not question:
             return
         is_about_it = question.showing is not None and question.showing == percept.showing
         if is_new_lesson and (is_about_it or isinstance(question.on_yes, UndoLast)):
@@ -77,10 +100,24 @@ class DialogueState:
 
     def open_question(self, now: float, showing: str | None = None) -> Question | None:
         if self.question and (now >= self.question.lapses or self.question.is_outlived_by(showing)):
-            self.question = None
+            self._set_aside(now)
         return self.question
 
+    def ended_question(self, spoken_at: float) -> Question | None:
+        """The one that was open when a sentence was begun, if it has ended unanswered since."""
+        return next((e for e in self._unanswered if e.asked <= spoken_at < e.lapses), None)
+
+    def close_question(self) -> None:
+        """The teacher has answered or moved on, so no earlier question can be answered either."""
+        self.question = None
+        self._unanswered.clear()
+
+    def belief_about(self, showing: str | None) -> Belief:
+        return self._beliefs.get(showing or "", Belief())
+
     def ask(self, question: Question, now: float, key: str, **values: object) -> Say:
+        self._set_aside(now)
+        question.asked = now
         question.in_view, question.lapses = self.percept.showing, now + QUESTION_SECONDS
         patience = QUESTION_SECONDS if question.kind == "name" else SPOKEN_YES_SECONDS
         question.overheard_until = now + patience
@@ -88,7 +125,10 @@ class DialogueState:
         return self.say(key, **values).model_copy(update={"yes_or_no": question.takes_yes_or_no})
 
     def say(self, key: str, **values: object) -> Say:
-        return Say(station=self.station, text=self._language.say(key, **values))
+        return self.reply(self._language.say(key, **values))
+
+    def reply(self, text: str) -> Say:
+        return Say(station=self.station, text=text)
 
     def ask_again(self) -> Say:
         return self.say("yes_or_no").model_copy(update={"yes_or_no": True, "repeated": True})
@@ -101,7 +141,7 @@ class DialogueState:
         if say.text:
             self._said, self._said_at, self._shows_buttons = say.text, now, say.yes_or_no
             if self.question and self.question.takes_yes_or_no and not say.yes_or_no:
-                self.question = None
+                self._set_aside(now)
         return say
 
     def update_buttons(self) -> Say | None:
@@ -117,6 +157,20 @@ class DialogueState:
         words = self._language.words_of
         own = [self._said, *re.split(r"(?<=[.?!]) ", self._said)]
         return now - self._said_at < ECHO_SECONDS and words(text) in map(words, own)
+
+    def _set_aside(self, now: float) -> None:
+        if self.question:
+            self.question.lapses = min(self.question.lapses, now)
+            self._unanswered.append(self.question)
+        self.question = None
+
+    def _note_beliefs(self, percept: Percept) -> None:
+        """They outlast the showing, which can be named while it lies and after it has gone."""
+        new = {e.track: Belief(e.object, e.confidence >= SURE) for e in percept.objects}
+        if percept.showing:
+            new[percept.showing] = Belief(percept.object, is_sure(percept))
+        older = [each for each in self._beliefs.items() if each[0] not in new]
+        self._beliefs = dict(older[-SHOWINGS_KEPT:]) | new
 
 
 def joined(*parts: Say) -> Say:

@@ -83,7 +83,7 @@ class SpeechService(Node):
             self._record(now)
         self._queue(listener.after_gap(now))
         self._report()
-        self._pass_on_utterances()
+        self._pass_on_utterances(now)
         self._pass_on_transcripts()
         is_speaking = self._writing or (listener.segmenter and listener.segmenter.hears_speech)
         if is_speaking and self._announcing.due(now):
@@ -118,7 +118,7 @@ class SpeechService(Node):
         )
         self._utterances.extend(utterances)
 
-    def _pass_on_utterances(self) -> None:
+    def _pass_on_utterances(self, now: float) -> None:
         if self._writing and self._writing[1].done():
             (utterance, text), self._writing = self._writing, None
             if text.result():
@@ -130,6 +130,7 @@ class SpeechService(Node):
                     spoken=True,
                     direct=utterance.push,
                     early=utterance.began.questions != self._listener.questions,
+                    delay=max(now - utterance.began.time, 0),
                 )
                 self.request(heard, Say, COMMAND_PATIENCE + 1)
         if not self._writing and self._utterances:

@@ -35,7 +35,7 @@ def test_the_teacher_adds_to_the_guess_replaces_it_or_names_the_object():
     replaced = looking_at("green", "car")[1]("no, it is blue")
     assert (replaced.also, replaced.categories) == (False, ["blue"])
     named = looking_at("green", "car")[1]("orange")
-    assert named == Teach(station="main", showing="s", name="orange", if_alike=True)
+    assert named == Teach(station="main", showing="s", name="orange", if_alike=True, replace=False)
 
 
 def test_asking_for_a_category():

@@ -317,3 +317,40 @@ def test_a_refused_undo_says_why(teacher):
     teacher.say("no, this is a pen")
     teacher.desk.wait_until_final()
     assert "is final" in teacher.say("undo")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "this is a mug. no wait, a cup",
+        "this is a mug no wait a cup",
+        "a mug, I mean a cup",
+        "it's a mug... sorry, a cup",
+        "this is a mug, no, it's a jar, or rather a cup",
+        "this is, no wait, this is a cup",
+    ],
+)
+def test_a_slip_of_the_tongue_does_not_overrule_a_sure_guess(teacher, sentence):
+    teacher.teach("banana")
+    teacher.confidence = 0.99
+    teacher.show("banana")
+    assert teacher.say(sentence) == "Shall I learn this as “cup”, and not “banana”?"
+    assert set(teacher.desk.objects()) == {"banana"}
+
+
+@pytest.mark.parametrize("sentence", ["no, it's a mug. no wait, a cup", "close, but it's a cup"])
+def test_a_sentence_that_opens_with_a_rejection_needs_no_question(teacher, sentence):
+    teacher.show("cup")
+    teacher.say("this is a jar")
+    assert teacher.say(sentence) == "Okay, this is “cup” and not “jar”."
+
+
+def test_a_lesson_is_not_replaced_unasked_after_its_object_has_gone(teacher):
+    teacher.show("cup")
+    began = teacher.desk.percept().showing
+    teacher.say("this is a cup")
+    teacher.show(None, 2)
+    asked = teacher.say("this is a pen", showing=began)
+    assert asked == "Shall I learn this as “pen”, and not “cup”?"
+    assert set(teacher.desk.objects()) == {"cup"}
+    assert teacher.say("yes") == "Okay, this is “pen” and not “cup”."

@@ -124,6 +124,7 @@ def test_a_language_file_replaces_the_phrases_that_it_has(tmp_path):
         ('[grammar]\nphrases = ["ja"]', "To upgrade .* delete grammar.phrases"),
         ('[say]\nlearned = "{nmae}"', "say.learned"),
         ('[say]\nlerned = "{name}"', "say.lerned"),
+        pytest.param("a = " + "[" * 5000, "not valid", id="nested"),
         (None, "no language"),
     ],
 )

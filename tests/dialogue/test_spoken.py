@@ -112,3 +112,34 @@ def test_an_offer_waits_while_the_teacher_speaks_but_not_for_ever(teacher):
         said.append(teacher.show("cup", 0.5))
     assert not any(said[:10])
     assert any(said[10:])
+
+
+@pytest.mark.parametrize("meanwhile", ["cup", None])
+@pytest.mark.parametrize("seconds", [12, 27])
+def test_a_yes_is_judged_by_when_it_was_spoken(teacher, meanwhile, seconds):
+    teacher.show("cup")
+    began = teacher.desk.percept().showing
+    teacher.speak("this is a cup")
+    teacher.show(meanwhile, 2 + seconds)
+    assert teacher.speak("yes", showing=began, delay=seconds) == "Okay, this is “cup”."
+    assert teacher.speak("yes", showing=began, delay=seconds) == ""
+    assert len(teacher.edits) == 1
+
+
+def test_a_slow_yes_answers_its_own_question_and_not_the_next(teacher):
+    teacher.teach("cup")
+    teacher.teach("pen")
+    teacher.show("cup", 2)
+    began = teacher.desk.percept().showing
+    assert teacher.show("pen", 8) == ["I think this is “pen”. Is that right?"]
+    assert teacher.speak("yes", showing=began, delay=8.5, early=True) == "Okay, this is “cup”."
+
+
+def test_a_slow_yes_from_before_or_long_after_the_question_stores_nothing(teacher):
+    teacher.show("cup", 3)
+    teacher.speak("this is a cup")
+    teacher.show("cup", 1)
+    assert teacher.speak("yes", delay=2) == ""
+    teacher.show("cup", 30)
+    assert teacher.speak("yes", delay=15).startswith("That came too long after")
+    assert teacher.edits == []

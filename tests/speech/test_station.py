@@ -120,7 +120,8 @@ def test_a_recording_teaches_after_a_yes(system, said):
 def test_an_open_microphone_teaches_and_ignores_chatter_and_its_own_voice(system, said):
     with microphone(system, "open") as (sender, next_event):
         send(sender, said["chatter"], pause(1))
-        assert next_event("heard")["spoken"]
+        heard = next_event("heard")
+        assert heard["spoken"] and heard["delay"] > 0
         assert next_event("say")["text"] == ""
         send(sender, said["hammer"], pause(1))
         question = next_event("say")

@@ -40,6 +40,7 @@ class Words(Section):
     also_nouns: list[str]
     describing: list[str]
     portions: list[str]
+    any_thing: list[str]
     things: list[str]
     interjections: list[str]
     chatter: list[str]
@@ -81,7 +82,7 @@ def load_phrases(language: str = "en") -> Phrases:
     except ValidationError as error:
         key = ".".join(map(str, error.errors()[0]["loc"]))
         raise ShowtellError(f"In the language file {language}, {key} is not valid.") from None
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise ShowtellError(f"The language file {language} is not valid: {error}.") from None
     return phrases
 

@@ -52,5 +52,5 @@ class Listener:
             return []
         ended = [] if is_same and not muted else self.segmenter.interrupt()
         if not muted:
-            ended += self.segmenter.feed(samples, Moment(self.showing, self.questions), push)
+            ended += self.segmenter.feed(samples, Moment(self.showing, self.questions, now), push)
         return ended

@@ -1,7 +1,7 @@
 """Cuts a microphone's stream into utterances. Its only clock is the sound itself."""
 
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,6 +34,7 @@ class Moment:
     showing: str | None = None
     questions: int = 0
     """How many the system has asked so far."""
+    time: float = 0.0
 
 
 @dataclass
@@ -103,7 +104,7 @@ class Segmenter:
         utterance.voiced += int(chance >= BEGINS)
         utterance.silent = 0 if chance >= GOES_ON else utterance.silent + 1
         if moment.showing and utterance.length <= PERCEPT_LAG:
-            utterance.began = Moment(moment.showing, utterance.began.questions)
+            utterance.began = replace(utterance.began, showing=moment.showing)
         if utterance.length - utterance.silent > LONGEST:
             utterance.frames.clear()
         elif utterance.silent <= EDGE_FRAMES:

@@ -49,7 +49,7 @@ async def hear(request: Request, service: Service, station: str) -> Understood:
 
     It may have 32 MB, 4 to 384 kHz, and any channels and sample format.
     """
-    showing = service.percept(station).showing
+    showing, began = service.percept(station).showing, time.monotonic()
     samples = await run_in_threadpool(read_wav, await request.body())
     if not any(
         (each.service, each.station) == ("speech", station) and each.state != "gone"
@@ -63,7 +63,12 @@ async def hear(request: Request, service: Service, station: str) -> Understood:
     if not written.text:
         return Understood(text="", reply="")
     heard = Heard(
-        sender=service.instance, station=station, text=written.text, showing=showing, spoken=True
+        sender=service.instance,
+        station=station,
+        text=written.text,
+        showing=showing,
+        spoken=True,
+        delay=time.monotonic() - began,
     )
     reply = await asyncio.wrap_future(service.request(heard, Say, COMMAND_PATIENCE + 1))
     return Understood(text=written.text, reply=reply.text)
