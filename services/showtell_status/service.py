@@ -1,7 +1,6 @@
 """The status service's side of the bus: it listens to everything that people want to see."""
 
 import time
-from collections import deque
 
 from showtell_common.bus.node import Node
 from showtell_common.bus.remote import Remote
@@ -10,9 +9,11 @@ from showtell_common.footage.watcher import station_for_files
 from showtell_proto.base import Message
 from showtell_proto.events import ObjectEvent
 from showtell_proto.health import Heartbeat
+from showtell_proto.knowledge import Vocabulary
 from showtell_proto.media import Looked, Preview, Transferred
 from showtell_proto.percepts import Percept
 from showtell_proto.talk import Heard, Say, Speaking, Transcript
+from showtell_status.conversation import RecentSentences
 from showtell_status.health.registry import HealthRegistry, no_station
 from showtell_status.health.roster import Roster
 from showtell_status.listeners import Listeners
@@ -26,6 +27,7 @@ class StatusService(Node):
             [
                 Heartbeat,
                 Percept,
+                Vocabulary,
                 ObjectEvent,
                 Heard,
                 Say,
@@ -42,7 +44,7 @@ class StatusService(Node):
         self.listeners = Listeners()
         self.remote = Remote(self, "http")
         self.station_for_files = station_for_files(settings)
-        self.conversation: deque[Heard | Say] = deque(maxlen=100)
+        self.conversation = RecentSentences()
 
     def handle(self, message: Message, now: float) -> None:
         if isinstance(message, Heartbeat):
@@ -51,12 +53,10 @@ class StatusService(Node):
             self.registry.note_percept(message, now)
         elif isinstance(message, ObjectEvent):
             self.registry.outcomes.note(message, self.registry.stations())
-        elif isinstance(message, Heard | Say):
-            is_unasked = isinstance(message, Say) and message.reply_to is None
-            if not is_unasked and message in self.conversation:
-                return  # it was only sent again
-            if message.text or not is_unasked:  # else it only opens or closes a question
-                self.conversation.append(message)
+        elif isinstance(message, Vocabulary):
+            self.conversation.follow(message, now)
+        elif isinstance(message, Heard | Say) and not self.conversation.note(message):
+            return
         self.listeners.tell(message)
 
     def percept(self, station: str) -> Percept:

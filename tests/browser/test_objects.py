@@ -68,8 +68,8 @@ def test_the_gallery_renames_merges_removes_undoes_and_forgets(chromium, system)
     question.get_by_role("button", name="Forget").click()
     expect(details).to_be_hidden()
 
-    page.get_by_role("button", name=f"Undo the lesson about {OTHER}").click()
-    question.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name=f"Erase the lesson about {OTHER}").click()
+    question.get_by_role("button", name="Erase").click()
     expect(cards).to_have_count(1)
     assert [name.lower() for name in system.names()] == [CUP]
 
@@ -105,3 +105,21 @@ def test_every_view_fits_a_small_phone_and_names_its_controls(chromium, system):
         assert tab.page.evaluate("document.documentElement.scrollWidth") == 320
         outline = tab.page.locator("body").aria_snapshot()
         assert not re.search(r"- (button|link|switch|textbox|searchbox)(?! \")", outline), outline
+
+
+def test_the_tutorial_ends_with_a_lesson_and_a_forgotten_name_leaves_the_talk(chromium, system):
+    tab = chromium.open(system.console)
+    steps, lines = tab.page.locator("#steps"), tab.page.locator("#sentences bdi")
+    expect(steps).not_to_have_attribute("hidden", "")
+    teach(system, "Heir-Loom", CUP)
+    expect(steps).to_have_attribute("hidden", "")
+    for sentence in ("where is my heirlom", "rename heir loom to keepsake", "yes", "undo it all"):
+        system.say(sentence)
+    system.say("where is my keepsake")
+    expect(tab.last_reply).to_contain_text("keepsake")
+    (known,) = system.get("/api/objects")
+    system.http.delete(f"/api/objects/{known['id']}").raise_for_status()
+    for _ in range(2):
+        expect(tab.page.locator("#talk")).to_contain_text("undo it all")
+        expect(lines.filter(has_text=re.compile("heir|keepsake", re.IGNORECASE))).to_have_count(0)
+        tab.page.reload()

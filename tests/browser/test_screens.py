@@ -16,6 +16,14 @@ OPEN_KEYBOARD = """() => {
     Object.defineProperties(visualViewport, { height: { value: 350 }, offsetTop: { value: 200 } });
     visualViewport.dispatchEvent(new Event("resize"));
 }"""
+TOAST = "async (text) => (await import('/console/shell/notices.js')).toast(text)"
+
+
+def overlap(one, other):
+    return all(
+        one[at] < other[at] + other[size] and other[at] < one[at] + one[size]
+        for at, size in (("x", "width"), ("y", "height"))
+    )
 
 
 @pytest.fixture
@@ -38,7 +46,7 @@ def test_it_shows_hints_guesses_and_enough_sides(station, tab):
         station.perceive(state, hint=f"A hint on {state}.")
         expect(page.get_by_text(f"A hint on {state}.")).to_be_visible()
     station.perceive("known", GUESSES, name="red cup")
-    expect(bars).to_have_text(["red cup87%", f"{GUESSES[1][0]}9%", "box0%"])
+    expect(bars).to_have_text(["red cup87%", f"{GUESSES[1][0]}9%"])
     expect(page.locator("#guesses .chosen")).to_have_text("red cup87%")
     station.perceive("known", GUESSES, name="pen", lesson=1, learning=True, stored=3)
     expect(page.locator("#answer-note")).to_contain_text("Turn it")
@@ -92,6 +100,33 @@ def test_on_a_phone_all_is_in_sight_with_and_without_the_keyboard(station, tab):
     tab.box.focus()
     page.evaluate(OPEN_KEYBOARD)
     check_between(200, 550)
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (800, 600), (390, 664)])
+def test_a_toast_neither_covers_nor_moves_a_button(station, tab, size):
+    page = tab.page
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    station.send(Say(station="main", text=QUESTION, yes_or_no=True, aloud=False))
+    expect(tab.button("Yes")).to_be_visible()
+    controls = page.locator("button, input, nav a").filter(visible=True)
+    before = [each.bounding_box() for each in controls.all()]
+    page.evaluate(TOAST, QUESTION)
+    toast = tab.toast.bounding_box()
+    assert [each.bounding_box() for each in controls.all()] == before
+    assert toast["height"] > 20 and not any(overlap(toast, box) for box in before)
+
+
+def test_a_station_that_does_not_exist_is_not_replaced_by_another(station, tab):
+    station.send(Say(station="main", text=QUESTION, aloud=False))
+    expect(tab.last_reply).to_have_text(QUESTION)
+    tab.page.goto(f"{station.console}&station=anna")
+    expect(tab.curtain).to_contain_text("There is no station “anna”")
+    expect(tab.page.get_by_role("link", name="main")).to_be_visible()
+    expect(tab.box).to_be_hidden()
+    expect(tab.page.locator("#sentences li")).to_have_count(0)
+    with Node("capture", station.settings, station="anna").in_background():
+        expect(tab.box).to_be_visible()
+        expect(tab.page.get_by_role("link", name="anna")).to_have_attribute("aria-current", "true")
 
 
 def test_the_first_tap_starts_speech_as_ios_demands(tab):

@@ -52,7 +52,7 @@ async def events(
 
     async def pour() -> None:
         with service.listeners.listen(wanted, 256) as queue:
-            for sentence in filter(wanted, list(service.conversation) if history else []):
+            for sentence in filter(wanted, service.conversation.listed() if history else []):
                 await send(sentence, earlier=True)
             sent_at: dict[str, float] = {}
             while True:

@@ -49,6 +49,8 @@ watch(["connected", "status"], ({ connected, status }) => {
 
 watch(["readOnly"], ({ readOnly }) => document.body.classList.toggle("read-only", readOnly));
 
+watch(["missingStation"], ({ missingStation }) => document.body.classList.toggle("no-station", Boolean(missingStation)));
+
 watch(["stations"], ({ stations, station }) => {
   const link = (name) =>
     element(
@@ -57,7 +59,7 @@ watch(["stations"], ({ stations, station }) => {
       name,
     );
   setList(byId("station-links"), stations.map((each) => each.name), link);
-  byId("station-links").hidden = stations.length < 2;
+  byId("station-links").hidden = stations.length < (station ? 2 : 1);
 });
 
 byId("theme").onclick = () => {

@@ -75,9 +75,10 @@ async function offerCameras() {
 }
 
 /** The title and text of the curtain, or null while there is a picture. */
-function curtain({ connected, station, status, percept, readOnly }, isElsewhere) {
+function curtain({ connected, station, missingStation, status, percept, readOnly }, isElsewhere) {
   if (source?.surface) return null;
   if (!connected) return ["Connecting…", "This page goes on by itself once showtell answers."];
+  if (missingStation) return [`There is no station “${missingStation}”`, "This page shows it as soon as it joins."];
   if (!station) return ["No station yet", status.missing.join(" ")];
   if (station.browser && !source && !isElsewhere) {
     return readOnly ? ["Nothing to see", "No browser is this station's camera."] : message;

@@ -50,10 +50,10 @@ export async function removeView(view) {
   }
 }
 
-async function undo({ id, views }, about) {
+async function erase({ id, views }, about) {
   const text = `This erases its ${counted(views, "view")} for good.`;
-  if (await agrees({ title: `Undo the lesson about “${about}”?`, text, action: "Undo" })) {
-    await edit(() => "Undid the lesson.", `/api/lessons/${id}`, "DELETE");
+  if (await agrees({ title: `Erase the lesson about “${about}”?`, text, action: "Erase" })) {
+    await edit(() => "Erased the lesson.", `/api/lessons/${id}`, "DELETE");
   }
 }
 
@@ -65,12 +65,12 @@ export function setLessons(list, lessons, most = Infinity) {
     const when = new Date(1000 * lesson.time).toLocaleString([], style);
     const where = lesson.station ? `station ${lesson.station}` : "from files";
     const facts = [counted(lesson.views, "view"), where, when].join(" · ");
-    const ariaLabel = `Undo the lesson about ${about} of ${when}`;
+    const ariaLabel = `Erase the lesson about ${about} of ${when}`;
     return element(
       "li",
       {},
       element("p", {}, element("bdi", {}, about), element("span", { className: "quiet" }, facts)),
-      element("button", { className: "small changes", ariaLabel, onclick: () => undo(lesson, about) }, "Undo"),
+      element("button", { className: "small changes", ariaLabel, onclick: () => erase(lesson, about) }, "Erase"),
     );
   });
 }

@@ -2,6 +2,7 @@
 
 import { drawView } from "./cutouts.js";
 import { byId, element } from "./dom.js";
+import { state } from "./state.js";
 
 const TOAST_MS = 6000;
 const note = byId("toast");
@@ -11,8 +12,9 @@ let fading;
 /** `undo` is offered as a button beside the sentence. */
 export function toast(sentence, undo) {
   // Outside an open dialog it would be covered, and hidden from screen readers.
-  (document.querySelector("dialog[open]") ?? document.body).append(note);
-  note.textContent = sentence;
+  const place = document.querySelector("dialog[open]") ?? byId(state.view === "teach" ? "talk" : state.view);
+  if (note.parentNode !== place) place.append(note);
+  note.replaceChildren(element("span", {}, sentence));
   if (undo) note.append(element("button", { className: "small", onclick: undo }, "Undo"));
   clearTimeout(fading);
   fading = setTimeout(() => note.replaceChildren(), TOAST_MS);

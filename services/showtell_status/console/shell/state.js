@@ -10,6 +10,8 @@ export const state = {
   stations: [],
   /** The entry of `stations` that this tab is at. */
   station: null,
+  /** The station that the address asks for, while there is none of that name. */
+  missingStation: null,
   percepts: {},
   percept: null,
   /** This tab gives the station its pictures. */

@@ -10,7 +10,7 @@ const chosen = new URLSearchParams(location.search).get("station");
 let refreshes = 0;
 let shown = 0;
 
-/** `conversation` has `clear()` and `add(sentence)`. */
+/** `conversation` has `clear()`, `add(sentence)` and `forget(event)`. */
 export async function stayInSync(conversation) {
   let events = null;
   watch(["view", "opened"], refreshKnowledge);
@@ -19,8 +19,8 @@ export async function stayInSync(conversation) {
       if (!state.connected) update({ readOnly: (await call("/api/access")).read_only });
       const [status, stations] = await Promise.all([call("/status"), call("/api/stations")]);
       const name = state.station?.name ?? chosen;
-      const station = stations.find((each) => each.name === name) ?? state.station ?? likeliest(stations);
-      update({ connected: true, status, stations, station: station ?? null });
+      const station = (name ? stations.find((each) => each.name === name) : likeliest(stations)) ?? state.station;
+      update({ connected: true, status, stations, station, missingStation: station ? null : chosen });
       if (station) events ??= listen(conversation);
       refreshKnowledge();
     } catch (error) {
@@ -42,7 +42,7 @@ function likeliest(stations) {
 
 function listen(conversation) {
   return new Line("/api/events", {
-    query: { history: true, types: "percept,speaking,heard,say" },
+    query: { history: true, types: "percept,speaking,heard,say,forgotten" },
     onopen: conversation.clear,
     onclose: () => update({ percepts: {}, percept: null }),
     onmessage(text) {
@@ -51,6 +51,8 @@ function listen(conversation) {
       if (event.type === "percept") {
         const percepts = { ...state.percepts, [event.station]: event };
         update({ percepts, percept: isHere ? event : state.percept });
+      } else if (event.type === "forgotten") {
+        conversation.forget(event);
       } else if (isHere) {
         conversation.add(event);
         if (event.type === "say" && event.reply_to && !event.earlier) refreshKnowledge();

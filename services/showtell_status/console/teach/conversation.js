@@ -1,6 +1,7 @@
 // What was said at this station, and Yes and No while a question is open.
 
 import { byId, element } from "../shell/dom.js";
+import { watch } from "../shell/state.js";
 import { speak } from "../sound/voice.js";
 
 const KEPT = 100;
@@ -11,7 +12,11 @@ const scroller = byId("scroller");
 const buttons = byId("yes-or-no");
 /** Spoken sentences that wait for their reply, since one without a reply was only chatter. */
 const overheard = new Map();
+/** Names that were changed or undone. They may be former names of the next forgotten object. */
+const formerNames = new Set();
 let hearing;
+
+watch(["memory"], ({ memory }) => (byId("steps").hidden = memory.short_term + memory.long_term > 0));
 
 export function clear() {
   sentences.replaceChildren();
@@ -46,10 +51,25 @@ export function add(sentence) {
   if (sentence.aloud) speak(sentence.text);
 }
 
-function append({ type, text, spoken }) {
+/** Each exchange that mentions a forgotten object goes, as it does from the server's history. */
+export function forget({ name, action }) {
+  formerNames.add(letters(name) || name);
+  if (action !== "forget") return;
+  const mentions = ({ textContent: text }) => [...formerNames].some((each) => `${letters(text)} ${text}`.includes(each));
+  const lines = [...sentences.children];
+  const erased = new Set(lines.filter((line) => mentions(line.lastChild)).map((line) => line.dataset.exchange));
+  for (const line of lines) if (erased.has(line.dataset.exchange)) line.remove();
+  byId("latest").replaceChildren();
+  formerNames.clear();
+}
+
+const letters = (text) => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+function append({ type, text, spoken, id, reply_to: replyTo }) {
   const speaker = type === "say" ? "showtell: " : spoken ? "You said: " : "You typed: ";
   const line = element("li", { className: type }, element("span", { className: "unseen" }, speaker));
   line.append(element("bdi", {}, text));
+  line.dataset.exchange = id ?? replyTo ?? text;
   line.classList.toggle("spoken", Boolean(spoken));
   // The same offer for each showing of one object would only fill the list.
   if (type === "say" && sentences.lastChild?.textContent === line.textContent) sentences.lastChild.remove();

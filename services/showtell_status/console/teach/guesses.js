@@ -4,6 +4,7 @@ import { byId, element, setList, setText } from "../shell/dom.js";
 import { watch } from "../shell/state.js";
 
 const list = byId("guesses");
+const percent = (confidence) => Math.round(100 * confidence);
 
 function row({ name }) {
   const bar = element("span", { className: "bar", ariaHidden: true });
@@ -12,12 +13,13 @@ function row({ name }) {
 
 watch(["percept"], ({ percept }) => {
   // During a lesson the teacher has given the answer.
-  const guesses = percept?.lesson === null ? percept.guesses : [];
+  const all = percept?.lesson === null ? percept.guesses : [];
+  const guesses = all.filter(({ confidence }) => percent(confidence) > 0);
   setList(list, guesses, row, (guess) => guess.name);
   guesses.forEach(({ name, confidence }, index) => {
     const item = list.children[index];
     item.classList.toggle("chosen", name === percept.name);
     item.style.setProperty("--share", confidence);
-    setText(item.lastChild, `${Math.round(100 * confidence)}%`);
+    setText(item.lastChild, `${percent(confidence)}%`);
   });
 });
