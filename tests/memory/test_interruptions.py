@@ -39,7 +39,8 @@ def interrupted(action, line):
     def trace(frame, event, _):
         if not frame.f_code.co_filename.endswith(TRACED):
             return None
-        seen.add((frame.f_code, frame.f_lineno))
+        if event == "line":
+            seen.add((frame.f_code, frame.f_lineno))
         if len(seen) > line:
             raise KeyboardInterrupt
         return trace

@@ -40,7 +40,7 @@ class Database:
         if self.is_inherited:
             raise ShowtellError(
                 "This memory was opened before the process was forked, and only the parent can "
-                "use it; use threads, or run `showtell up` and connect from each process.",
+                "use it; use threads, or run `showtell up` and open the folder in each process.",
                 "conflict",
             )
 

@@ -17,6 +17,16 @@ class Running(BaseModel):
     key_file: Path | None = None
 
 
+class _UninheritedLock(FileLock):
+    """With older versions of filelock, a forked child's exit releases its parent's lock."""
+
+    owner = 0
+
+    def release(self, force: bool = False) -> None:
+        if os.getpid() == self.owner:
+            super().release(force)
+
+
 class FolderLock:
     """The system releases it when its process dies, however that happens."""
 
@@ -24,9 +34,9 @@ class FolderLock:
         if data.exists() and not data.is_dir():
             raise ShowtellError(f"The data folder {data} is a file.")
         self._data = private_folder(data)
-        self._lock = FileLock(data / ".showtell-lock", mode=0o600, thread_local=False)
+        self._lock = _UninheritedLock(data / ".showtell-lock", mode=0o600, thread_local=False)
         self._note = data / ".showtell-running.json"
-        self._process = os.getpid()
+        self._lock.owner = os.getpid()
 
     def try_to_take(self, patience: float = 0) -> bool:
         try:
@@ -58,7 +68,7 @@ class FolderLock:
         return None
 
     def release(self) -> None:
-        if os.getpid() == self._process:  # a forked child must leave it to its parent
+        if os.getpid() == self._lock.owner:
             self._note.unlink(missing_ok=True)
             self._lock.release()
 
