@@ -84,11 +84,12 @@ def write_annotated(
 def _write_video(pictures: Iterable[tuple[float, Image]], path: Path) -> None:
     with atomic_file(path) as file, av.open(file, "w", "mp4") as container:
         stream = container.add_stream("libx264", options={"preset": "veryfast"})
-        stream.pix_fmt, stream.codec_context.time_base, stamp = "yuv420p", TIME_BASE, -1
-        stream.codec_context.colorspace = BT601  # Players take untagged HD for BT.709.
+        encoder = stream.codec_context
+        encoder.pix_fmt, encoder.time_base, stamp = "yuv420p", TIME_BASE, -1
+        encoder.colorspace = BT601  # Players take untagged HD for BT.709.
         for time, picture in pictures:
             if stamp < 0:  # H.264 needs even sides.
-                stream.height, stream.width = (side + side % 2 for side in picture.shape[:2])
+                encoder.height, encoder.width = (side + side % 2 for side in picture.shape[:2])
             frame = av.VideoFrame.from_ndarray(picture, format="bgr24")
             frame.pts = stamp = max(round(time / TIME_BASE), stamp + 1)
             frame.time_base = TIME_BASE

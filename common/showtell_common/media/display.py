@@ -84,7 +84,7 @@ class Display:
 
 def _is_flipped(decoded: VideoFrame) -> bool:
     # `decoded.side_data` would keep the frame in a cycle of references.
-    stated = SideDataContainer(decoded).get("DISPLAYMATRIX")
+    stated = SideDataContainer(decoded).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if stated is None:
         return False
     return bool(np.linalg.det(np.frombuffer(bytes(stated), np.int32).reshape(3, 3)[:2, :2]) < 0)

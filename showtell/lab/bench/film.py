@@ -67,7 +67,7 @@ def write_full_hd(frames: list[Frame], seconds: int, path: Path) -> Path:
     """H.264 at the encoder's default quality. The frames play forwards and backwards in turn."""
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", RATE, {"preset": "veryfast"})
-        stream.width, stream.height = FULL_HD
+        stream.codec_context.width, stream.codec_context.height = FULL_HD
         stream.codec_context.colorspace = BT601
         for frame in islice(cycle(frames + frames[::-1]), seconds * RATE):
             width, height = size_of(frame.image)
