@@ -15,7 +15,11 @@ def test_a_lesson_on_real_footage_survives_sigkill(tmp_path, footage):
     with up(data, "--camera", dinos / "teach" / "t-rex", "--loop") as system:
         system.wait_for_percept("unknown")
         wait_for(lambda: system.percept()["sensory"] >= 15, "enough views")
-        answer = system.http.post("/api/stations/main/teach", json={"name": "t-rex"})
+        teach, named = "/api/stations/main/teach", {"showing": system.percept()["showing"]}
+        system.http.post(teach, json=named | {"name": "pen"}).raise_for_status()
+        assert system.http.post(teach, json=named | {"name": "t-rex"}).status_code == 409
+        assert system.names() == ["pen"]
+        answer = system.http.post(teach, json=named | {"name": "t-rex", "replace": True})
         system.kill()
     assert answer.status_code == 200
 
