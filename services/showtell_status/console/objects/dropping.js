@@ -7,7 +7,8 @@ import { state } from "../shell/state.js";
 import { refreshKnowledge } from "../shell/sync.js";
 import { showReport } from "./report.js";
 
-const IS_ARCHIVE = /\.(zip|tm)$/i;
+/** An archive or a label file. */
+const MAY_GIVE_NAMES = /\.(zip|tm|json|xml|txt|csv)$/i;
 let marked = null;
 
 /** Every file under a dropped entry, as [path, file]. */
@@ -41,7 +42,7 @@ function sections({ lessons, notes }) {
 
 async function teach(files, name) {
   if (!files.length) return toast("There is no file in that.");
-  if (!name && files.every(([path]) => !path.includes("/") && !IS_ARCHIVE.test(path))) {
+  if (!name && files.every(([path]) => !path.includes("/") && !MAY_GIVE_NAMES.test(path))) {
     name = await askName("All these files become one object.");
     if (!name) return;
   }
