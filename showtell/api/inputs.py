@@ -21,7 +21,7 @@ from showtell_common.imaging.resampling import resized
 from showtell_common.media.file import File
 from showtell_common.media.folders import pictures_in
 from showtell_common.media.lessons.tree import ARCHIVE_SUFFIXES, from_disk
-from showtell_common.media.pictures import open_picture, read_photo, to_pixels
+from showtell_common.media.pictures import read_photo, to_pixels
 from showtell_proto.base import Image
 
 Encoded = bytes | bytearray | memoryview
@@ -75,12 +75,7 @@ def pixels_of(item: object, name: str = "The frame") -> Image:
     is_path = isinstance(item, str | os.PathLike)
     with File.at(as_path(item)).open() if is_path else io.BytesIO(_encoded(item, name)) as file:
         photo = read_photo(file, str(item) if is_path else name)
-        if photo.scale == 1:
-            return photo.image
-        with open_picture(file, name) as opened:  # reading has shrunk it, and may have turned it
-            short, long = sorted(opened.size)
-    is_wide = photo.image.shape[1] > photo.image.shape[0]
-    return resized(photo.image, (long, short) if is_wide else (short, long))
+    return resized(photo.image, photo.own_size) if photo.own_size else photo.image
 
 
 def is_sequence(item: object) -> bool:

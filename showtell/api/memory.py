@@ -18,7 +18,7 @@ from showtell.runtime.session import Session, settle_features, state_of
 from showtell_common.config.loading import load_settings
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
-from showtell_common.media.bundles import read_bundle
+from showtell_common.media.bundles import read_bundle, refuse_labelled
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons import open_lessons
 from showtell_common.media.pictures import read_photo
@@ -126,6 +126,7 @@ class Memory(Methods):
     def _teach(
         self, name: str, files: Files, calibration: Path | None, skipped: Skipped
     ) -> list[Change]:
+        refuse_labelled(files)
         watcher, orders = self._watcher(calibration), []
         for source, frames in _showings(files, skipped):
             footage = watcher.lesson(frames, source, skipped.append)

@@ -117,8 +117,11 @@ class Watch:
 
 
 def _own_size(frame: Frame, picture: Image) -> Size:
-    width, height = size_of(picture)
-    return round(width * frame.scale), round(height * frame.scale)
+    """`picture` is the frame, which may have been turned, or one eye of it."""
+    width, height = size_of(frame.image)
+    own_width, own_height = sorted(frame.own_size or (width, height), reverse=width > height)
+    across, down = size_of(picture)
+    return round(own_width * across / width), round(own_height * down / height)
 
 
 def _enlarged(percept: Percept, scale: float, size: Size) -> Percept:

@@ -205,7 +205,7 @@ def test_watching_a_4k_video_gives_its_own_pixels(tmp_path):
     def in_4k(picture):
         return cv2.resize(picture, (3840, 2160))
 
-    shots = scenes.shots(BOX, room=0, count=8)[:2]
+    shots = scenes.shots(BOX)[:4]
     video = scenes.encode_video(tmp_path / "box.mp4", [in_4k(each.image) for each in shots])
     with showtell.open(tmp_path / "shelf") as memory:
         *_, percept = memory.watch(video)

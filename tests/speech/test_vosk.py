@@ -88,7 +88,7 @@ def test_a_zip_with_the_wrong_checksum_is_not_unpacked(tmp_path, monkeypatch):
         monkeypatch.setitem(CHECKSUMS, url, CHECKSUMS[VOSK_URL])
         with pytest.raises(ShowtellError, match="checksum"):
             vosk_folder(settings, print)
-        CHECKSUMS[url] = sha256((tmp_path / "model.zip").read_bytes()).hexdigest()
+        CHECKSUMS[url] = "sha256:" + sha256((tmp_path / "model.zip").read_bytes()).hexdigest()
         assert (vosk_folder(settings, print) / "final.mdl").read_text() == "weights"
 
 

@@ -70,10 +70,18 @@ def built(tmp_path_factory):
     return wheel(tmp_path_factory.mktemp("wheel"))
 
 
-@pytest.mark.parametrize("others", ["numpy<2 requests==2.32.3", NEIGHBOURS])
+@pytest.mark.parametrize("others", ["numpy<2 requests==2.32.3", f"opencv-python>=5.1 {NEIGHBOURS}"])
 def test_the_wheel_resolves_beside_other_libraries(tmp_path, built, others):
     (tmp_path / "wanted.in").write_text("\n".join([str(built), *others.split()]))
-    resolve = ("uv", "pip", "compile", "--quiet", "--no-config", "--python-version", "3.12")
+    resolve = (
+        "uv",
+        "pip",
+        "compile",
+        "--quiet",
+        "--no-config",
+        "--universal",
+        "--python-version=3.12",
+    )
     run(*resolve, tmp_path / "wanted.in", "--output-file", tmp_path / "found.txt")
     assert "onnxruntime==" in (tmp_path / "found.txt").read_text()
 
