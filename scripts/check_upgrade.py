@@ -13,13 +13,14 @@ import time
 from pathlib import Path
 
 from showtell_common.config.settings import Settings
+from showtell_proto.base import VERSION
 from tests import scenes
 from tests.deploy import containers, image
 from tests.deploy.containers import BOX, CUP, PATIENCE, lines_of_manual
 from tests.deploy.image import ROOT, run
 from tests.waiting import wait_for
 
-RELEASE = "686c319"
+RELEASE, RELEASE_PROTOCOL = "686c319", 2
 FILES = "deploy/with-files.yml"
 TAUGHT, UNTAUGHT = (CUP, BOX), scenes.NAMES[2]
 WANTED = [*TAUGHT, None]
@@ -86,7 +87,8 @@ def check_compose(folder):
             start = time.monotonic()
             _check_system(console, taught, "Upgraded")  # with the token from before
             print(f"It recognised them {time.monotonic() - start:.0f} s after the last command.")
-            _check_left_behind(console)
+            if VERSION != RELEASE_PROTOCOL:
+                _check_left_behind(console)
 
             follow("Several machines", _shell_of(camera, camera_tree))
             console.wait_for_percept("door", state="known", name=CUP)
