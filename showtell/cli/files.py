@@ -53,7 +53,8 @@ def teach(
         Argument(
             metavar="FOLDER | SHOWING...",
             help="A folder or zip with one entry per name, a Teachable Machine project, or a "
-            "YOLO, COCO or Pascal VOC data set; with --name: videos, pictures, folders or zips.",
+            "labelled data set; with --name: videos, folders, zips, or pictures, which together "
+            "are one lesson.",
         ),
     ],
     name: Annotated[str | None, Option(help="The name of the one object shown.")] = None,

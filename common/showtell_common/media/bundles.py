@@ -7,6 +7,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.media.file import File
 from showtell_common.media.folders import FOOTAGE_SUFFIXES, is_hidden
 from showtell_common.media.frame import Frame
+from showtell_common.media.lessons.labels import refuse_labels
 from showtell_common.media.pictures import holds_picture
 from showtell_common.media.showings import OnBroken, read_file, read_pictures, timed
 
@@ -25,6 +26,16 @@ def read_bundle(
     for path in files:
         if path not in pictures:
             yield path, _read_other(sent[path], on_broken)
+
+
+def refuse_labelled(sent_as: Mapping[Path, str]) -> None:
+    """Teaching the pictures whole would go against the labels that came with them."""
+    names = {path: PureWindowsPath(name) for path, name in sent_as.items()}
+    refuse_labels(
+        File.at(path, name.name, sent_as[path])
+        for path, name in names.items()
+        if not _is_hidden(name)
+    )
 
 
 def _is_hidden(name: PureWindowsPath) -> bool:

@@ -5,6 +5,8 @@ import unicodedata
 from pathlib import Path
 
 from showtell_common.errors import ShowtellError
+from showtell_common.media.animations import is_animation
+from showtell_common.media.file import File
 from showtell_common.media.pictures import PICTURE_SUFFIXES
 from showtell_common.media.videos import VIDEO_SUFFIXES
 
@@ -49,7 +51,8 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 def _is_picture(path: Path) -> bool:
-    return path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir()
+    is_file = path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir()
+    return is_file and not is_animation(File.at(path))
 
 
 def _footage_in(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from fastapi import APIRouter
 
 from showtell_common.errors import ShowtellError
 from showtell_common.language.names import clean_name
-from showtell_common.media.bundles import read_bundle
+from showtell_common.media.bundles import read_bundle, refuse_labelled
 from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
 from showtell_proto.commands import TeachFootage
@@ -87,6 +87,7 @@ async def teach(service: Service, upload: Received) -> list[Taught]:
             raise ShowtellError(footage.hint or f"I don't see anything in {source}.", "conflict")
         return footage
 
+    await in_turn(lambda: refuse_labelled(upload.sent_as))
     taught = []
     for footage, skipped in await in_turn(lambda: _for_each_showing(upload, watched)):
         order = TeachFootage(name=name, footage=footage)

@@ -11,7 +11,7 @@ from showtell_common.language.names import clean_name, name_key
 from showtell_common.media.file import File
 from showtell_common.media.folders import FOOTAGE_SUFFIXES, is_hidden
 from showtell_common.media.lessons import layouts, naming
-from showtell_common.media.lessons.labels import labelled_lessons
+from showtell_common.media.lessons.labels import labelled_lessons, refuse_labels
 from showtell_common.media.lessons.lesson import Lesson, Lessons, passed_over
 from showtell_common.media.lessons.tree import (
     ARCHIVE_SUFFIXES,
@@ -40,7 +40,7 @@ def open_lessons(
     with ExitStack() as cleanup:
         finder = _Finder(name, cleanup)
         if sent_as is None:
-            lessons = [lesson for path in paths for lesson in finder.in_path(path)]
+            lessons = finder.in_paths(paths)
         else:
             lessons = finder.in_upload({path: sent_as[path] for path in paths})
         if name is None:
@@ -54,16 +54,37 @@ class _Finder:
         self._cleanup = cleanup
         self.notes: list[str] = []
 
-    def in_path(self, path: Path) -> list[Lesson]:
-        if os.path.isdir(path):  # noqa: PTH112 (before Python 3.14, `is_dir` raises for a long name)
-            return self._in_folder(from_disk(path, self.notes))
-        file = File.at(path)
-        if file.suffix in ARCHIVE_SUFFIXES:
-            return self._in_folder(from_zip(file, self._cleanup), maybe_wrapped=True)
+    def in_paths(self, paths: Sequence[Path]) -> list[Lesson]:
+        lessons, loose = [], {}
+        for path in paths:
+            file = File.at(path)
+            if os.path.isdir(path):  # noqa: PTH112 (before 3.14, `is_dir` raises for a long name)
+                lessons += self._in_folder(from_disk(path, self.notes))
+            elif file.suffix in ARCHIVE_SUFFIXES:
+                lessons += self._in_folder(from_zip(file, self._cleanup), maybe_wrapped=True)
+            else:
+                loose[path] = file
+        return self._in_loose_files(loose) + lessons if loose else lessons
+
+    def _in_loose_files(self, files: Mapping[Path, File]) -> list[Lesson]:
+        """All pictures are one lesson, and each other file is one."""
+        regular = {path: file for path, file in files.items() if os.path.isfile(path)}  # noqa: PTH113
+        refuse_labels(regular.values())
         if self._name is None:
+            path, file = next(iter(files.items()))
             with file.open():  # That it is missing would be the better thing to say.
                 raise ShowtellError(f"{path} is no folder or zip; {HOW_TO_NAME}.", "doubt")
-        return [layouts.file_lesson(self._name, file)]
+        pictures = {path: file for path, file in regular.items() if holds_picture(path)}
+        if len(pictures) < 2:
+            return [layouts.file_lesson(self._name, file) for file in files.values()]
+        return [
+            layouts.pictures_lesson(self._name, "the pictures", list(pictures.values())),
+            *(
+                layouts.file_lesson(self._name, files[path])
+                for path in files
+                if path not in pictures
+            ),
+        ]
 
     def in_upload(self, sent_as: Mapping[Path, str]) -> list[Lesson]:
         top, lessons = Folder("", ""), []
@@ -77,11 +98,13 @@ class _Finder:
             else:
                 top.add(folders, _with_suffix(file, path))
         if top.has_footage or not lessons:
-            lessons += self._in_folder(top, maybe_wrapped=True)
+            return lessons + self._in_folder(top, maybe_wrapped=True)
+        refuse_labels(file for _, file in top.walk())
         return lessons
 
     def _in_folder(self, top: Folder, maybe_wrapped: bool = False) -> list[Lesson]:
         shown = top.shown or "The upload"
+        self._drop_models_output(top)
         self._open_samples(top)
         if not top.has_footage:
             raise ShowtellError(f"{shown} holds no picture or video.")
@@ -91,7 +114,7 @@ class _Finder:
             )
         notes: list[str] = []
         inner = _unwrapped(top) if maybe_wrapped else top
-        lessons = labelled_lessons(top, notes)
+        lessons = labelled_lessons(top, self._name, notes)
         is_data_set = lessons or layouts.project_lessons(inner) or layouts.is_split_up(inner)
         if not lessons and (is_data_set or self._name is None):
             lessons = _named_lessons(inner, notes)
@@ -113,6 +136,14 @@ class _Finder:
             lessons = _one_class(lessons, self._name, shown)
         self.notes += notes
         return _without_held_out(lessons, self.notes)
+
+    def _drop_models_output(self, folder: Folder) -> None:
+        for inner in folder.subfolders:
+            if naming.is_models_output(inner.name, inner.folders):
+                self.notes += passed_over([inner.shown], "it holds a model's guesses")
+                del folder.folders[inner.name]
+            else:
+                self._drop_models_output(inner)
 
     def _open_samples(self, folder: Folder) -> None:
         """Teachable Machine's zips of one class count as folders. Any other zip may be anything."""
@@ -169,8 +200,8 @@ def _one_class(lessons: list[Lesson], name: str, shown: str) -> list[Lesson]:
 
 def _without_held_out(lessons: list[Lesson], notes: list[str]) -> list[Lesson]:
     """Teaching a set's test pictures would spoil every later test on them."""
-    trained = {lesson.name for lesson in lessons if not lesson.held_out}
-    kept = [lesson for lesson in lessons if not (lesson.held_out and lesson.name in trained)]
+    trained = {name_key(lesson.name) for lesson in lessons if not lesson.held_out}
+    kept = [each for each in lessons if not (each.held_out and name_key(each.name) in trained)]
     if len(kept) < len(lessons):
         notes += passed_over(["the validation and test pictures"], "they are left for testing")
     return kept

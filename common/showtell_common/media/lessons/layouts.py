@@ -28,7 +28,7 @@ def file_lesson(name: str, file: File) -> Lesson:
 
 def all_showings(name: str, folder: Folder) -> list[Lesson]:
     """The loose pictures of each folder are one showing, and so is each video."""
-    lessons = [_of_pictures(name, folder.shown, folder.pictures)] if folder.pictures else []
+    lessons = [pictures_lesson(name, folder.shown, folder.pictures)] if folder.pictures else []
     lessons += [lesson for inner in folder.subfolders for lesson in all_showings(name, inner)]
     return lessons + [file_lesson(name, video) for video in folder.videos]
 
@@ -40,7 +40,7 @@ def project_lessons(folder: Folder) -> list[Lesson]:
         if named := _PROJECT_PICTURE.fullmatch(picture.stem):
             classes[named[1]].append(picture)
     return [
-        replace(_of_pictures(name, f"{name} in {folder.shown}", pictures), may_be_empty=True)
+        replace(pictures_lesson(name, f"{name} in {folder.shown}", pictures), may_be_empty=True)
         for name, pictures in classes.items()
     ]
 
@@ -105,6 +105,6 @@ def _is_name(name: str, *, of_file: bool) -> bool:
     return not (is_part or naming.is_container(name) or naming.is_automatic(name, of_file=of_file))
 
 
-def _of_pictures(name: str, shown: str, pictures: list[File]) -> Lesson:
+def pictures_lesson(name: str, shown: str, pictures: list[File]) -> Lesson:
     shown = shown or "the pictures"
     return Lesson(name, shown, partial(read_folder, pictures, shown))

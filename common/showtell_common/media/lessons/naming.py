@@ -30,7 +30,14 @@ _CAMERA_FILE = re.compile(r"[A-Z_]{0,2}0\d{3,}|[A-Z_][A-Z0-9_]{3}\d{4}|\d{1,2}|\
 _SIDE = re.compile(
     r"(?:from )?(?:(?:front|back|rear|left|right|top|bottom|above|below|side) ?)+(?:view ?)?\d*"
 )
-_NO_OBJECT = re.compile(r"background|nothing|empty|none|no ?object|negatives?|unlabell?ed")
+_NO_OBJECT = re.compile(r"background|nothing|empty|none|no ?object|negatives?|unlabell?ed|ignore")
+
+
+def is_models_output(name: str, inside: Collection[str]) -> bool:
+    """Whether a folder holds what Ultralytics wrote while it trained or predicted."""
+    if name == "runs":
+        return not {"detect", "segment", "pose", "obb", "classify", "train"}.isdisjoint(inside)
+    return re.fullmatch(r"predict-?\d*", name) is not None and "labels" in inside
 
 
 def is_split(name: str) -> bool:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from showtell_common.errors import ShowtellError
+from showtell_common.media.animations import is_animation
 from showtell_common.media.file import File, unreadable
 from showtell_common.media.folders import is_hidden, natural_order
 from showtell_common.media.pictures import PICTURE_SUFFIXES
@@ -40,11 +41,17 @@ class Folder:
 
     @property
     def pictures(self) -> list[File]:
-        return _ordered(file for file in self.files if file.suffix in PICTURE_SUFFIXES)
+        return _ordered(
+            file
+            for file in self.files
+            if file.suffix in PICTURE_SUFFIXES and not is_animation(file)
+        )
 
     @property
     def videos(self) -> list[File]:
-        return _ordered(file for file in self.files if file.suffix in VIDEO_SUFFIXES)
+        return _ordered(
+            file for file in self.files if file.suffix in VIDEO_SUFFIXES or is_animation(file)
+        )
 
     @property
     def subfolders(self) -> list["Folder"]:

@@ -191,3 +191,12 @@ def test_what_is_bad_or_past_a_limit_is_refused(tmp_path, monkeypatch):
     (tmp_path / "in.zip").write_text("no zip")
     with pytest.raises(ShowtellError, match="damaged"):
         found({"paths": [tmp_path / "in.zip"]})
+
+
+def test_loose_pictures_are_one_lesson_and_each_video_is_one(tmp_path):
+    video = scenes.encode_video(tmp_path / "a.mp4", [np.zeros((16, 16, 3), np.uint8)] * 3)
+    for name in ("a.jpg", "b"):
+        (tmp_path / name).write_bytes(PICTURE)
+    with open_lessons([tmp_path / "a.jpg", video, tmp_path / "b"], "mug") as result:
+        counts = [(each.source, len(list(each.frames(pytest.fail)))) for each in result.lessons]
+    assert counts == [("the pictures", 2), (str(video), 3)]
