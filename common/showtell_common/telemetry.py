@@ -9,7 +9,7 @@ _SWITCH = "ORT_DISABLE_TELEMETRY"
 
 @cache
 def load_onnxruntime() -> ModuleType:
-    """Call it before importing a library that uses ONNX Runtime, which reads the switch as it loads.
+    """Call it before any library loads ONNX Runtime, which reads the switch only then.
 
     The variable is put back afterwards, since it belongs to the program that uses showtell.
     """

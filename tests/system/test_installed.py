@@ -99,12 +99,14 @@ def test_the_doctor_gives_the_line_that_mends_opencv(tmp_path, built):
 
     for name in ("opencv-python", "opencv-python-headless"):
         install(folder, f"{name}=={version('opencv-python-headless')}")
-    assert "cv2.imshow does not work" in (clash := told("doctor", "opencv"))
+    clash = told("doctor", "opencv")
+    assert "cv2.imshow does not work" in clash
     follow(clash)
     assert told("doctor", "opencv").endswith("with cv2.imshow.")
 
     # As on a bare server, one of the libraries for its windows is missing.
     next(folder.glob("lib/*/site-packages/opencv_python.libs/libQt*Gui*")).unlink()
-    assert "cannot be loaded" in (failure := told("find", "--data", tmp_path / "data", "a.jpg"))
+    failure = told("find", "--data", tmp_path / "data", "a.jpg")
+    assert "cannot be loaded" in failure
     follow(failure)
     run(folder / "bin" / "python", "-c", "import cv2")
