@@ -15,7 +15,12 @@ from showtell_memory.recognition.hints import why_unknown
 from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
-from showtell_memory.recognition.recognizer import Candidate, Recognizer, probability_among
+from showtell_memory.recognition.recognizer import (
+    UNSHOWN_CONFIDENCE,
+    Candidate,
+    Recognizer,
+    probability_among,
+)
 from showtell_memory.storage.store import Store
 from showtell_proto.knowledge import KnownObject, LookAlike
 from showtell_proto.percepts import Guess, Verdict
@@ -129,7 +134,7 @@ class Knowledge:
             nowhere: dict[str, Any] = {"space": self.space.name, "box": (0, 0, 0, 0), "outline": []}
             seen = Detection(picture=picture, mask=mask, vector=row, **nowhere)
             ranked = self.recognizer.rank([Observation(seen)], without=[object_id])
-            taken_for.update(each.object for each in self._contenders(ranked))
+            taken_for.update(each.object for each in self._contenders(ranked, UNSHOWN_CONFIDENCE))
         return [
             LookAlike(object=other, name=self.names[other], share=count / len(views))
             for other, count in taken_for.most_common()
@@ -142,10 +147,10 @@ class Knowledge:
         """Whether these views would be recognised, had only the others been taught."""
         return probability_among(seen, taught, self.space) >= ONE_OBJECT
 
-    def _contenders(self, ranked: Sequence[Candidate]) -> Sequence[Candidate]:
+    def _contenders(self, ranked: Sequence[Candidate], floor: float = 0) -> Sequence[Candidate]:
         """The best guess if it is likely enough, else the best two if they are so together."""
         for some in (ranked[:1], ranked[:2]):
-            if sum(each.probability for each in some) >= self.min_confidence:
+            if sum(each.probability for each in some) >= max(self.min_confidence, floor):
                 return some
         return []
 

@@ -36,6 +36,8 @@ def test_look_alikes_are_those_that_its_views_would_pass_for(desk):
         ("your mug", 1.0)
     ]
     assert details(desk, "pen").look_alikes == []
+    desk.memory.knowledge.min_confidence = 0
+    assert details(desk, "pen").look_alikes == []
 
 
 def test_a_removed_view_is_erased_after_an_hour_and_the_last_takes_its_object(desk):
