@@ -82,6 +82,10 @@ def test_it_tells_once_when_a_thing_has_gone_and_not_when_it_was_hidden():
     assert table.watch(["keys"], 1) + table.watch([], 60) == []
 
 
+def test_waiting_for_a_thing_that_is_here_already_is_no_wait_for_it_to_go():
+    assert "I can see “keys” now" in Table(*LYING).say("let me know when the keys are here")
+
+
 def test_a_thing_must_come_before_it_can_go():
     table = Table()
     assert table.say("tell me when it's gone").startswith("Which object?")
