@@ -19,10 +19,10 @@ from showtell_memory.knowledge import Knowledge
 from showtell_memory.orders import carry_out
 from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
-from showtell_memory.recovery import Guard, guarded, restore_names
+from showtell_memory.recovery import Guard, guarded
 from showtell_memory.showings.showing import Showing
 from showtell_memory.showings.station import StationMemory
-from showtell_memory.showings.teaching import follow_edits
+from showtell_memory.showings.teaching import follow_edits, stored_lesson
 from showtell_memory.storage.database import DiskFull
 from showtell_memory.storage.disk import Disk
 from showtell_memory.storage.schema import DATABASE, open_database
@@ -268,7 +268,8 @@ class Memory:
     def _reload(self) -> None:
         self._features.reload()
         self._store.sightings.follow_edit(self._store.names(), ())
-        restore_names(self._showings(), self._store)
+        for showing in self._showings():
+            showing.lesson = stored_lesson(showing, self._store)
         self._learning, self._steps = set(), self._working()
 
     def _edits(self, source: str) -> Edits:

@@ -1,13 +1,11 @@
 """After a call that was cut short, as by Ctrl-C, memory reads the disk again before it goes on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from showtell_common.errors import ShowtellError
-from showtell_memory.showings.showing import OpenLesson, Showing
 from showtell_memory.storage.database import Database
-from showtell_memory.storage.store import Store
 
 
 class Guard:
@@ -49,12 +47,3 @@ def guarded(
             return method(owner, *args, **kwargs)
 
     return call
-
-
-def restore_names(showings: Iterable[Showing], store: Store) -> None:
-    """Gives each showing the name that is stored for it. Its lesson stores nothing more."""
-    for showing in showings:
-        showing.lesson = None
-        for each in store.lessons_in(showing.id):
-            if each.object:
-                showing.lesson = OpenLesson(each.id, each.object, 0, each.views, learning=False)

@@ -56,13 +56,13 @@ def follow_edits(showings: Iterable[Showing], edits: Edits, store: Store) -> Non
         if showing.lesson and (stored := store.lesson(showing.lesson.id)):
             showing.lesson.object, showing.lesson.stored = stored.object, stored.views
         elif showing.lesson:
-            showing.lesson = _restored_name(showing, store)
+            showing.lesson = stored_lesson(showing, store)  # the one that a correction replaced
         if edits.removed_picture:
             showing.sensory.withhold(edits.removed_picture)
 
 
-def _restored_name(showing: Showing, store: Store) -> OpenLesson | None:
-    """Undoing a correction brings back the lesson before it, which stores nothing more."""
+def stored_lesson(showing: Showing, store: Store) -> OpenLesson | None:
+    """The lesson on disk that names the showing. It stores nothing more."""
     for lesson in store.lessons_in(showing.id):
         if lesson.object:
             return OpenLesson(lesson.id, lesson.object, 0, lesson.views, learning=False)
