@@ -68,7 +68,7 @@ class Settings(Equipment, ConsoleSettings):
     `deep` if it is new."""
     min_confidence: Share = DEFAULT_MIN_CONFIDENCE
     """Below this probability the answer is `unknown`. Higher gives fewer wrong names and fewer
-    right ones. At 0 it always chooses."""
+    right ones. At 0 it always chooses for what is shown. Lying things and `find` need 0.5."""
     sightings: bool = True
     """Whether memory keeps where and when each object was last seen, with a picture of it. Turning
     it off erases those that are stored."""

@@ -107,7 +107,10 @@ def teach_showing(service: Service, station: str, body: Naming) -> Change:
 
 @router.post("/stations/{station}/box", status_code=202)
 async def draw_box(service: Service, station: str, body: Boxed) -> Boxed:
-    """Says that an object lies in this box. It becomes the attended object, ready to be named."""
+    """Says that an object lies in this box. It is the attended object for the next ten seconds.
+
+    After that, name it by sending its `track` as the `showing`.
+    """
     x, y, width, height = body.box
     if (size := service.percept(station).frame_size) is None:
         raise ShowtellError("The station has no picture.", "conflict")
