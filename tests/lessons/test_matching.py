@@ -77,6 +77,63 @@ def test_a_doubtful_match_is_refused(tmp_path, files):
         read(as_folder(tmp_path, files))
 
 
+@pytest.mark.parametrize(
+    "name", ["data cable", "label cable", "coco cable", "cable label", "cable frames"]
+)
+def test_a_things_name_is_no_kind_of_file(tmp_path, name):
+    files = {f"{name}/1.xml": voc({name: BOX}), "cable/1.jpg": 0}
+    with pytest.raises(ShowtellError, match="fit no picture"):
+        read(as_folder(tmp_path, files))
+    assert greys(read(as_folder(tmp_path, files | {f"{name}/1.jpg": 90}))[0]) == {name: [90]}
+
+
+@pytest.mark.parametrize(
+    ("label", "picture", "other"),
+    [
+        ("wine labels/1.xml", "wine labels/1.jpg", "wine/1.jpg"),
+        ("label maker/1.xml", "label maker/1.png", "maker/1.png"),
+        ("data cable labels/1.xml", "data cable/1.jpg", "cable/1.jpg"),
+        ("a_labels/1.xml", "a_frames/1.jpg", "b_frames/1.jpg"),
+        ("train_label/1.xml", "train_image/1.jpg", "b/1.jpg"),
+        ("Annotations/1.xml", "face mask/1.png", "train_mask/1.png"),
+        ("Annotations/1.xml", "face masks/1.jpg", "face_masks/1.png"),
+        ("Annotations/1.xml", "thumb drive/1.jpg", "thumbs/1.jpg"),
+        ("Annotations/1.xml", "masking tape/1.jpg", "mask_images/1.jpg"),
+        ("Annotations/1.xml", "keyboard overlay/1.jpg", "overlays/1.jpg"),
+    ],
+)
+def test_a_folder_may_be_named_after_any_thing(tmp_path, label, picture, other):
+    assert greys(read(as_folder(tmp_path, {label: voc(), picture: 90, other: 0}))[0]) == RIGHT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"type": "Feature", "bbox": [1, 2, 3, 4], "properties": {"photo": "fig/1.jpg"}}',
+        '{"page": 3, "bbox": [1, 2, 3, 4]}',
+        '{"file_name": "fig/1.jpg", "text": "a fig"}\r\n{"file_name": "no/1.jpg"}\r\n',
+        '{"text": "a", "annotations": []}\n{"text": "b", "annotations": []}',
+        '// settings\n{"file_name": "log"}',
+    ],
+)
+def test_json_about_something_else_leaves_named_folders_alone(tmp_path, text):
+    files = {"fig/1.jpg": 90, "no/1.jpg": 90, "about.json": text, "about.jsonl": text}
+    assert greys(read(as_folder(tmp_path, files))[0]) == RIGHT
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"a.json": '{"file_name": "1.jpg", "bbox": [1, 2, 3, 4]}\n' * 2},
+        {"a.json": '{"1": {"bbox": [1, 2, 3, 4]}}'},
+        {"fig/1.jpg.json": '{"bbox": [1, 2, 3, 4]}'},
+    ],
+)
+def test_json_with_boxes_in_the_pictures_is_still_refused(tmp_path, labels):
+    with pytest.raises(ShowtellError, match="not read"):
+        read(as_folder(tmp_path, {"fig/1.jpg": 90, "no/1.jpg": 90} | labels))
+
+
 def pair(stem, grey, labels=None):
     return {f"{stem}.jpg": grey, f"{labels or stem}.txt": YOLO}
 

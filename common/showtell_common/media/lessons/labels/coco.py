@@ -19,6 +19,11 @@ from showtell_common.media.lessons.labels.data_set import (
 )
 from showtell_common.media.lessons.labels.matching import Located, Reference
 
+_SIGNS = (
+    r'(?s)\A(?=.*?"(images|annotations|categories)"\s*:)'
+    r'.*?"(category_id|annotations|file_name|supercategory)"'
+)
+
 
 class _Category(Record):
     id: str
@@ -58,7 +63,7 @@ def read(data_set: DataSet) -> Iterator[Entry]:
     for _, file in data_set.holding(".json", r"\A\s*\Z"):  # An export that failed leaves one.
         if re.search(r"annotation|instances|coco|^result$", file.stem):
             data_set.faults.append(f"{file.shown} is empty.")
-    for source in data_set.holding(".json", r'"(category_id|annotations|file_name|supercategory)"'):
+    for source in data_set.holding(".json", _SIGNS):
         with data_set.reading(source.file, "COCO"):
             content = read_json(source.file)
             if "images" in content and "categories" in content:

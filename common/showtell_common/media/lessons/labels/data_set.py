@@ -129,8 +129,8 @@ def start_of(file: File) -> str:
 
 
 def read_json(file: File) -> dict[str, Any]:
-    """Empty for a list, such as a model's predictions."""
-    if start_of(file).lstrip().startswith("["):
+    """Empty for a list, such as a model's predictions, and for JSON lines."""
+    if re.match(r"\s*(\[|\{.*\}[ \r]*\n\s*\{)", start_of(file)):
         return {}
     content = json.loads(file.read_text(MAX_MEGABYTES))
     return content if isinstance(content, dict) else {}

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -16,11 +16,11 @@ from showtell_common.media.lessons.tree import Parts, split_path
 from showtell_common.media.pictures import PICTURE_SUFFIXES
 
 _LABELS = re.compile(r"labels?|annotations?|anno?s?|xmls?|txts?|jsons?")
-_KINDS = re.compile(
-    rf"{_LABELS.pattern}|yolo|voc|coco|labelme|obj|data"
-    r"|(?:jpeg)?images?|imgs?|photos|pictures|pics|frames"
-)
-_RENDERINGS = re.compile(r"mask|segmentation|preview|visuali[sz]|overlay|thumb", re.IGNORECASE)
+_PICTURES = re.compile(r"(?:jpeg)?images?|imgs?|photos|pictures|pics|frames")
+_KINDS = re.compile(rf"{_LABELS.pattern}|{_PICTURES.pattern}|yolo|voc|coco|labelme|obj|data")
+_IN_NAMES = ("label", "image", "ann", "anno", "coco", "obj", "data")
+"""Of the kinds, those that the name of a thing may have: label maker, data cable."""
+_RENDERINGS = re.compile(r"segmentation|preview|visuali[sz]|thumbnail|^(masks?|overlays?|thumbs)$")
 _UPLOAD_PREFIX = re.compile(r"^(?!20[0-3]\d[01]\d[0-3]\d)[0-9a-f]{8}(?:-|__)")
 """Label Studio puts it before a picture's name. A date is not one."""
 
@@ -85,7 +85,7 @@ class Pictures:
             for count, spelling in enumerate(_spellings(stem)):
                 if not (found := self._at[place].get(spelling)):
                     continue
-                if picture := _best(found, folder, name):
+                if picture := _best(_within_reach(found, reference, folder), folder, name):
                     is_beside = picture.above == folder
                     return picture, Fit.INFERRED if count else Fit.BESIDE if is_beside else fit
                 return None
@@ -114,10 +114,18 @@ class Pictures:
 @lru_cache(maxsize=4096)
 def place_of(folders: Parts) -> Parts:
     """Without the words that say what kind of file is inside: labels/train is train/images."""
-    names = (
-        " ".join(word for word in words(name) if not _KINDS.fullmatch(word)) for name in folders
-    )
-    return tuple(filter(None, names))
+    return tuple(filter(None, (_without(_kinds(name), name) for name in folders)))
+
+
+def _kinds(name: str) -> set[str]:
+    """The words of a folder's name that say what kind of file is inside."""
+    kinds = set(filter(_KINDS.fullmatch, words(name)))
+    rest = _without(kinds, name)
+    return kinds.difference(_IN_NAMES) if rest and not naming.is_split(rest) else kinds
+
+
+def _without(dropped: Container[str], name: str) -> str:
+    return " ".join(word for word in words(name) if word not in dropped)
 
 
 def outwards(place: Parts) -> Iterator[Parts]:
@@ -130,12 +138,14 @@ def words(name: str) -> list[str]:
 
 
 def holds_labels(folders: Parts) -> bool:
-    return any(_LABELS.fullmatch(word) for name in folders[-2:] for word in words(name))
+    return any(_LABELS.fullmatch(word) for name in folders[-2:] for word in _kinds(name))
 
 
 def is_rendering(picture: Located) -> bool:
-    """Whether it is a mask or preview, which has the name of its photo."""
-    return any(map(_RENDERINGS.search, picture.above[-1:]))
+    """Whether it is a mask or preview, which has the name of its photo. A face mask is neither."""
+    own = words(" ".join(place_of(picture.above[-1:])))
+    rest = " ".join(word for word in own if not naming.is_split(word))
+    return bool(_RENDERINGS.search(rest)) or ("masks" in own and picture.file.suffix == ".png")
 
 
 def is_held_out(names: Iterable[str]) -> bool | None:
@@ -161,14 +171,26 @@ def _joined(above: Parts, folders: list[str]) -> Parts:
     return above
 
 
+def _within_reach(pictures: list[Located], reference: Reference, folder: Parts) -> list[Located]:
+    """A label that lies in a folder for pictures, such as "glasses frames", stays in it."""
+    own = folder[-1:] if folder == reference.source.above else ()
+    if holds_labels(own) or not any(_PICTURES.fullmatch(w) for name in own for w in _kinds(name)):
+        return pictures
+    return [each for each in pictures if each.above[: len(folder)] == folder]
+
+
 def _best(pictures: list[Located], folder: Parts, name: str) -> Located | None:
-    """Of those with one stem in one place. A picture among the labels is probably a mask."""
+    """Of those with one stem in one place."""
 
     def rank(picture: Located) -> tuple[bool, ...]:
-        return holds_labels(picture.above), picture.above != folder, picture.file.name != name
+        above, file = picture
+        # One among the labels is probably a mask, but a JPEG in "wine labels" is a photo.
+        own = above[-2:] if file.suffix == ".png" else [n for n in above[-2:] if not place_of((n,))]
+        return holds_labels(tuple(own)), above != folder, file.name != name
 
-    first, *others = sorted(pictures, key=rank)
-    return None if others and rank(others[0]) == rank(first) else first
+    best = min(map(rank, pictures), default=None)
+    chosen = [each for each in pictures if rank(each) == best]
+    return chosen[0] if len(chosen) == 1 else None
 
 
 def _spellings(stem: str) -> Iterator[str]:
