@@ -85,8 +85,9 @@ class Client(Methods):
 
         One that has been given another name is refused, unless `replace` corrects that lesson.
         """
-        body = {"name": checked_name(name), "showing": showing, "replace": replace}
-        return Change(**self.call("POST", f"{_at(station)}/teach", json=body))
+        body = {"name": checked_name(name), "showing": showing}
+        more = {"replace": True} if replace else {}  # a 0.2.0 server refuses the key
+        return Change(**self.call("POST", f"{_at(station)}/teach", json=body | more))
 
     def say(self, text: str, station: str = "main") -> str:
         """The reply to a typed sentence."""
