@@ -11,7 +11,7 @@ from pathlib import Path
 
 from showtell.runtime.session import Local, Session, open_session
 from showtell_common.config.settings import Settings
-from showtell_common.errors import ShowtellError
+from showtell_common.errors import refuse_forked_child
 
 LONGEST_WAIT = 30.0
 """Seconds to wait for another program's hold on the folder. A notebook may keep it for days."""
@@ -47,12 +47,7 @@ class Hold:
 
     def session(self, min_confidence: float) -> Session:
         """With one user's own strictness, unless a running system has the folder."""
-        if os.getpid() != self._process:
-            raise ShowtellError(
-                "This memory was opened before the process was forked, and only the parent can use "
-                "it; use threads, or run `showtell up` and open the folder in each process.",
-                "conflict",
-            )
+        refuse_forked_child(self._process)
         shared = self._session
         return shared.as_strict_as(min_confidence) if isinstance(shared, Local) else shared
 

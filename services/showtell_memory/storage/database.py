@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from showtell_common.errors import ShowtellError
+from showtell_common.errors import ShowtellError, refuse_forked_child
 
 _NO_ROOM = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE  # the second is for a quota
 
@@ -37,12 +37,7 @@ class Database:
         return self._connection.in_transaction
 
     def check_process(self) -> None:
-        if self.is_inherited:
-            raise ShowtellError(
-                "This memory was opened before the process was forked, and only the parent can "
-                "use it; use threads, or run `showtell up` and open the folder in each process.",
-                "conflict",
-            )
+        refuse_forked_child(self._process)
 
     def close(self) -> None:
         if not self.is_inherited:
