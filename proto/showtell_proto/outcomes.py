@@ -16,6 +16,8 @@ class Refusal(Message):
     sentence: str
     change: Change | None = None
     """The action that a refused `UndoLast` is about."""
+    taught_as: str | None = None
+    """The name that a `Teach` without `replace` would have replaced."""
 
 
 class Changes(Message):

@@ -34,8 +34,7 @@ class Answers:
         state, in_view = self._state, [each.object for each in self._state.percept.objects]
         key = "counted_most" if len(in_view) >= MAX_IN_VIEW else "counted"
         if name and state.percept.state != "offline":
-            known = lexicon.object_asked_for(name)
-            if not (meant := [known] if known else lexicon.similar_objects(name)):
+            if not (meant := _meant_by(name, lexicon)):
                 return state.say("no_such_object", name=name)
             if not (shown := [each for each in meant if each.id in in_view]):
                 return state.say("none_in_view", names=lexicon.list_of(meant))
@@ -73,6 +72,17 @@ class Answers:
         if len(similar) != 1 or meaning.intent == "knows":
             return offer
         return joined(offer, self._about(similar[0], meaning, now))
+
+    def unwatch(self, name: str, lexicon: Lexicon) -> Say:
+        """Ends the watches for what the name may mean, or all of them if there is no name."""
+        meant = _meant_by(name, lexicon) if name else lexicon.objects
+        watched = self._watched.union(self._departures)
+        if not (ended := [each for each in meant if each.id in watched]):
+            return self._state.say("unwatch_which" if watched and name else "no_watches")
+        for each in ended:
+            self._watched.discard(each.id)
+            self._departures.pop(each.id, None)
+        return self._state.say("unwatched", names=lexicon.list_of(ended))
 
     def follow(self, now: float) -> None:
         """For each percept, also while nothing can be announced."""
@@ -125,3 +135,8 @@ class Answers:
         counts = ((unit, int(seen.seconds_ago / seconds)) for unit, seconds in _UNITS.items())
         unit, count = next((each for each in counts if each[1] >= 2), ("moment", 0))
         return say("seen_ago", ago=say(unit, count=count).text, **facts)
+
+
+def _meant_by(name: str, lexicon: Lexicon) -> list[KnownObject]:
+    known = lexicon.object_asked_for(name)
+    return [known] if known else lexicon.similar_objects(name)

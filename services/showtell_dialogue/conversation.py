@@ -151,6 +151,8 @@ class Conversation:
                 return self._answers.scene(lexicon, now)
             case "knows" | "show" | "where" | "watch" | "watch_gone":
                 return self._answers.about(meaning, lexicon, now)
+            case "unwatch":
+                return self._answers.unwatch(meaning.name, lexicon)
             case "help" | "no_such_category":
                 return state.say(intent, name=meaning.name)
         return state.say("okay")

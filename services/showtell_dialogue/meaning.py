@@ -15,7 +15,7 @@ _SAME_AS = {
 _EVERYDAY = ("typed_yes", "hello", "thanks", "no_name", "remark", "invite")
 """People say these to each other all the time."""
 _WATCHING = ("watch", "watch_gone")
-_ASKING = ("where", "show", "knows", "count_in_view", *_WATCHING)
+_ASKING = ("where", "show", "knows", "count_in_view", "unwatch", *_WATCHING)
 _ABOUT_THE_KNOWN = ("is_it", "label", "also", "rename", *_ASKING)
 """These are meant for the system only if they name something that it knows."""
 _ABOUT_AN_OBJECT = ("forget", "where", "show", "knows", *_WATCHING)
@@ -49,6 +49,8 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
     sentence = lexicon.language.parse(heard.text)
     if is_spelling := sentence.intent == "spelled":
         sentence = replace(sentence, intent="called", name=_from_letters(sentence.name))
+    if sentence.intent == "unwatch":  # its slot holds a whole clause
+        sentence = replace(sentence, name=lexicon.name_in(sentence.name) or sentence.name)
     if is_overheard(heard) and _is_chatter(sentence, lexicon, name_wanted):
         return OTHER
     intent, name = sentence.intent, _as_written(sentence.name, heard, lexicon)

@@ -38,6 +38,9 @@ def _undone(change: Change) -> str:
 def report_refused(
     order: Edit, refusal: Refusal, state: DialogueState, lexicon: Lexicon, now: float
 ) -> Say:
+    if refusal.taught_as and isinstance(order, Teach):
+        check = Question("request", order.showing, order.model_copy(update={"replace": True}))
+        return state.ask(check, now, "really_replace", name=order.name, former=refusal.taught_as)
     if refusal.reason == "doubt" and isinstance(order, Teach):
         sure = order.model_copy(update={"if_alike": False})
         check = Question("request", order.showing, sure, "own_name")

@@ -22,7 +22,7 @@ from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recovery import Guard, guarded
 from showtell_memory.showings.showing import Showing
 from showtell_memory.showings.station import StationMemory
-from showtell_memory.showings.teaching import follow_edits, stored_lesson
+from showtell_memory.showings.teaching import TaughtAlready, follow_edits, stored_lesson
 from showtell_memory.storage.database import DiskFull
 from showtell_memory.storage.disk import Disk
 from showtell_memory.storage.schema import DATABASE, open_database
@@ -155,7 +155,8 @@ class Memory:
         except ShowtellError as error:
             log.info("Refused %s from %s: %s.", order.kind, command.source, error.reason)
             about = error.change if isinstance(error, undoing.UndoRefused) else None
-            return Refusal(reason=error.reason, sentence=str(error), change=about)
+            name = error.name if isinstance(error, TaughtAlready) else None
+            return Refusal(reason=error.reason, sentence=str(error), change=about, taught_as=name)
 
     @guarded
     def work(self) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from showtell_proto.commands import Forget
+from showtell_proto.commands import Forget, Teach
 from tests.memory.made_up import sides
 
 
@@ -105,6 +105,14 @@ def test_a_refusal_is_put_into_the_language(teacher):
     teacher.show("cup")
     assert teacher.say("this is a " + "x" * 81).startswith("I can't use that name. The name is")
     assert teacher.say("this is a cup", showing="expired").startswith("That showing is over")
+
+
+def test_a_name_that_was_given_elsewhere_meanwhile_is_replaced_only_after_a_yes(teacher):
+    teacher.show("cup")
+    teacher.desk.do(Teach(station="main", showing=teacher.desk.percept().showing, name="mug"))
+    assert teacher.say("this is a cup") == "Shall I learn this as “cup”, and not “mug”?"
+    assert list(teacher.desk.stored()) == ["mug"]
+    assert teacher.say("yes") == "Okay, this is “cup” and not “mug”."
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,47 @@ def test_a_thing_must_come_before_it_can_go():
     assert table.watch([], 60) == [GONE]
 
 
+@pytest.mark.parametrize("spoken", [False, True])
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "don't tell me when the keys are gone",
+        "Please do not warn me if someone takes my keys.",
+        "you don't need to tell me when you see the keys",
+        "I no longer want to know if the keys are missing",
+        "no need to keep an eye on the keys",
+        "stop watching the keys",
+        "stop telling me about the keys",
+        "cancel the watch for the keys",
+    ],
+)
+def test_a_watch_is_ended_and_not_begun_by_its_denial(sentence, spoken):
+    table = Table("battery")
+    assert table.say(sentence) == "I'm not watching for anything."
+    for wish in ("the keys are gone", "you see the keys", "the battery is gone"):
+        table.say(f"tell me when {wish}")
+    assert table.say(sentence, spoken=spoken) == "Okay, I have stopped watching for “keys”."
+    assert table.watch(["keys"], 1) + table.watch([], 60) == [GONE.replace("keys", "battery")]
+
+
+def test_all_watches_end_only_when_no_thing_is_named():
+    table = Table("keys", "battery")
+    table.say("tell me when the battery is gone")
+    assert "I'll tell you when “keys”" in table.say("tell me when you don't see the keys")
+    assert table.say("don't tell me when the boss is gone").startswith("I'm not watching for that")
+    assert table.say("Don't tell me if he wins.", spoken=True) == ""
+    assert table.say("stop watching") == "Okay, I have stopped watching for “keys”, “battery”."
+    assert table.watch([], 60) == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["write it down", "I write that down somewhere", "spell it out", "it's written here"],
+)
+def test_talk_of_writing_spells_no_name(sentence):
+    assert Table(None, is_held=True).say(sentence).startswith("I take that as a remark.")
+
+
 def test_a_camera_that_fails_takes_nothing_away():
     table = Table("keys")
     table.say("tell me when the keys are gone")

@@ -11,6 +11,14 @@ from showtell_proto.commands import Confirm, Label, Teach
 from showtell_proto.sight import Detection
 
 
+class TaughtAlready(ShowtellError):
+    def __init__(self, name: str | None) -> None:
+        super().__init__(
+            f"This has been taught as “{name}”; to correct that, set `replace` to true.", "conflict"
+        )
+        self.name = name
+
+
 def name_showing(
     order: Teach | Confirm, showing: Showing, edits: Edits, knowledge: Knowledge, now: float
 ) -> OpenLesson | None:
@@ -22,10 +30,7 @@ def name_showing(
         edits.repeat_lesson("confirm", earlier)
         return None
     if earlier and isinstance(order, Teach) and not order.replace:
-        raise ShowtellError(
-            f"This has been taught as “{earlier.name}”; to correct that, set `replace` to true.",
-            "conflict",
-        )
+        raise TaughtAlready(earlier.name)
     if (
         isinstance(order, Teach)
         and order.if_alike
