@@ -120,7 +120,7 @@ def test_the_read_only_token_recognises_and_changes_nothing(system, owner):
 def test_status_shows_the_services_in_a_terminal(system, owner):
     owner.wait_for_working(7)
     shown = showtell("status", system.console, "--trust", system.certificate).stdout
-    assert re.search(r"^capture +main +\S+ +[\d.]+ +(ok|slow)", shown, re.MULTILINE)
+    assert re.search(r"^capture +main +\S+ +[\d.]+(dev\d+)? +(ok|slow)", shown, re.MULTILINE)
     local = ("--port", system.port, "--data", system.data)
     assert json.loads(showtell("status", "--json", *local, SHOWTELL_TLS="1").stdout)["ready"]
     refusal = one_sentence("status", system.console)
@@ -133,7 +133,7 @@ def test_the_doctor_finds_the_running_system_and_names_what_fails(system, tmp_pa
     footage = scenes.write_showing(tmp_path / "cup", CUP, count=2)
     good = showtell("doctor", "--camera", footage, "--data", system.data, "--no-speech").stdout
     assert [line.split()[:2] for line in good.splitlines() if not line.startswith("found")] == [
-        ["ok", check] for check in ("camera", "models", "keys", "hub")
+        ["ok", check] for check in ("opencv", "camera", "models", "keys", "hub")
     ]
     assert "takes this machine's key" in good
 
