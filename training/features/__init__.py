@@ -1,0 +1,1 @@
+"""Makes the small weights of the features and the categories."""

@@ -1,0 +1,89 @@
+"""Trains the identification layers to tell cut-outs and simulated objects apart."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from rich.progress import track
+
+from showtell_capture.cameras.sim import Act, Scene, render, thing_names
+from showtell_capture.cameras.sim.stage import TURN_SECONDS
+from showtell_common.config.settings import Settings
+from showtell_common.features.identification import WEIGHTS, activities
+from showtell_common.imaging.regions import Map
+from showtell_proto.base import FloatMap
+from showtell_vision.features.extractor import signature
+from showtell_vision.vision import Vision
+from training.features.cutouts import held, read_cutouts
+from training.features.weights import Weights, save
+from training.sprites import Sprite, trim
+
+SIMULATED_SHARE = 0.3
+SIMULATED_SIDES = 6
+TURN = 35
+HIDDEN = 192
+EPOCHS = 30
+BATCH = 64
+RATE, MOMENTUM, DECAY = 0.03, 0.9, 3e-3
+KEPT = 0.7
+"""Dropout keeps this share of the inputs."""
+
+
+def train_identification(
+    settings: Settings, cutouts: list[Path], out: Path, objects: int, views: int, seed: int
+) -> Path:
+    rng, vision = np.random.default_rng(seed), Vision(settings, "deep")
+    real = list(read_cutouts(cutouts).values())
+    rng.shuffle(real)
+    chosen = sorted(real, key=len, reverse=True)[: round(objects * (1 - SIMULATED_SHARE))]
+    chosen += map(simulated, thing_names(objects - len(chosen)))
+    vectors = [
+        vision.features(*held(rng, sprites[view % len(sprites)], TURN))
+        for sprites in track(chosen, "Objects")
+        for view in range(views)
+    ]
+    weights = learn(rng, np.stack(vectors), np.arange(objects).repeat(views))
+    weights["signature"] = signature(vision.features)  # to tell when the layers are stale
+    save(weights, out / WEIGHTS)
+    return out / WEIGHTS
+
+
+def simulated(name: str) -> list[Sprite]:
+    act = Act("show", name, TURN_SECONDS + 4)
+    moments = 2 + np.arange(SIMULATED_SIDES) * TURN_SECONDS / SIMULATED_SIDES
+    shots = (render(Scene(stereo=False), [act], moment) for moment in moments)
+    return [trim(np.dstack([shot.image, shot.object_mask])) for shot in shots]
+
+
+def learn(rng: Generator, vectors: FloatMap, labels: Map) -> Weights:
+    """Stochastic gradient descent on the cross-entropy."""
+    mean = vectors.mean(axis=0)
+    spread = (vectors - mean).std()
+    inputs, truth = (vectors - mean) / spread, np.eye(labels.max() + 1, dtype=np.float32)[labels]
+    weights: Weights = {}
+    for name, shape in (("fc7", (len(mean), HIDDEN)), ("fc8", (HIDDEN, truth.shape[1]))):
+        weights[name] = rng.standard_normal(shape, np.float32) * (0.3 / shape[0] ** 0.5)
+        weights[f"{name}.bias"] = np.zeros(shape[1], np.float32)
+    speeds = {name: np.zeros_like(values) for name, values in weights.items()}
+    for epoch in range(EPOCHS):
+        for rows in np.array_split(rng.permutation(len(inputs)), -(-len(inputs) // BATCH)):
+            dropped = inputs[rows] * (rng.random(inputs[rows].shape, np.float32) < KEPT) / KEPT
+            for name, slope in _slopes(weights, dropped, truth[rows]).items():
+                speeds[name] = MOMENTUM * speeds[name] + slope + DECAY * weights[name]
+                weights[name] -= RATE * (1 - epoch / EPOCHS) * speeds[name]
+    weights["fc7"] /= spread
+    weights["fc7.bias"] -= mean @ weights["fc7"]
+    return weights
+
+
+def _slopes(weights: Weights, inputs: FloatMap, truth: FloatMap) -> Weights:
+    layers = activities(weights, inputs)
+    powers = np.exp(layers["fc8"] - layers["fc8"].max(axis=1, keepdims=True))
+    error = (powers / powers.sum(axis=1, keepdims=True) - truth) / len(inputs)
+    back = (error @ weights["fc8"].T) * (layers["fc7"] > 0)
+    return {
+        "fc7": inputs.T @ back,
+        "fc7.bias": back.sum(axis=0),
+        "fc8": np.maximum(layers["fc7"], 0).T @ error,
+        "fc8.bias": error.sum(axis=0),
+    }

@@ -1,0 +1,1 @@
+"""Gathers real pictures and labels them with pretrained networks."""

@@ -1,0 +1,1 @@
+"""Draws training scenes from the labelled material."""
