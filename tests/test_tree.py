@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-SOURCES = [ROOT / name for name in ("proto", "common", "services", "showtell")]
+SOURCES = [ROOT / name for name in ("proto", "common", "services", "showtell", "training")]
 MOST_MODULES = 14
 PAGES = [
     *(ROOT / name for name in ("README.md", "CONTRIBUTING.md", "proto/README.md")),
     *sorted((ROOT / "docs").rglob("*.md")),
 ]
-TOP = r"proto|common|services|tests|docs|deploy|scripts|examples|\.ci"
+TOP = r"proto|common|services|training|tests|docs|deploy|scripts|examples|\.ci"
 OWN = r"showtell(?=/(?:api|cli|runtime|lab|replay)\b)"  # MQTT topics begin with showtell/ too
 PATH = re.compile(rf"(?<![\w/.:~<>-])(?:{TOP}|{OWN})/[\w./-]*")
 MODULE = re.compile(r"`([\w/]+\.py)`")

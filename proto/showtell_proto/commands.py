@@ -10,7 +10,6 @@ from showtell_proto.knowledge import FeatureKind
 from showtell_proto.outcomes import Changes, Outcome
 from showtell_proto.requests import Id, Reply, Request
 from showtell_proto.sight import Detection, Footage, View
-from showtell_proto.work import VIEWS_PER_JOB, SceneKeypoints
 
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
 Result = TypeVar("Result", bound=Message)
@@ -74,14 +73,6 @@ class Judge(Expecting[outcomes.Judged]):
     detection: Detection
     prior: float = Field(gt=0)
     """The odds that it is a taught object at all, over those of a thing that is shown."""
-
-
-class Locate(Expecting[outcomes.Located]):
-    """Looks for stored views in a scene, by their keypoints."""
-
-    kind: Literal["locate"] = "locate"
-    keypoints: SceneKeypoints
-    views: list[RowId] = Field(max_length=VIEWS_PER_JOB)
 
 
 class Rename(Expecting[Changes]):
@@ -213,7 +204,6 @@ Edit = (
 Query = (
     Recognize
     | Judge
-    | Locate
     | ListObjects
     | DescribeObject
     | ReadView

@@ -5,7 +5,7 @@ from typing import Literal
 from showtell_proto.base import Message
 from showtell_proto.knowledge import Change, KnownObject, Lesson, MemoryState, ObjectDetails
 from showtell_proto.percepts import FileVerdict, Percept
-from showtell_proto.work import Found, Place
+from showtell_proto.work import Found
 
 Reason = Literal["invalid", "missing", "conflict", "doubt", "too_large", "unavailable"]
 
@@ -49,15 +49,6 @@ class Recognized(Message):
 class Judged(Message):
     kind: Literal["judged"] = "judged"
     found: Found
-    guess: int | None = None
-    """The likeliest object, also if it is not likely enough to be named."""
-    views: list[int] = []
-    """The nearest stored view of each of the likeliest objects."""
-
-
-class Located(Message):
-    kind: Literal["located"] = "located"
-    places: list[Place]
 
 
 class Perceived(Message):
@@ -90,7 +81,6 @@ Outcome = (
     | Recognized
     | Perceived
     | Judged
-    | Located
     | Categories
     | State
     | ViewPictures

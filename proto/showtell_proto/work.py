@@ -1,10 +1,6 @@
 """What passes between the hub and the workers, apart from live ROIs."""
 
-from typing import Self
-
-from pydantic import model_validator
-
-from showtell_proto.base import Box, ByteMap, FloatMap, Image, Message, Point, Vector
+from showtell_proto.base import Box, ByteMap, Image, Message, Point, Vector
 from showtell_proto.requests import Reply, Request
 from showtell_proto.sight import Detection, Roi, Track, View
 
@@ -24,32 +20,14 @@ class Pictures(Message):
 
 
 class Proposal(Message):
-    """A region of a scene that may be an object."""
+    """A thing that the detector has found in a scene."""
 
     relevance: ByteMap
-    """Covers the scene, at a size of its own: up to 255 on the region, and 0 away from it."""
+    """Covers the window, at a size of its own: up to 255 on the thing, and 0 away from it."""
+    window: Box | None = None
+    """None stands for the whole scene."""
     objectness: float
-    """How much it stands out as one whole thing: about 1 for a part, and often 4 for a whole."""
-
-
-class SceneKeypoints(Message):
-    """SIFT, one row for each keypoint."""
-
-    places: FloatMap
-    descriptors: ByteMap
-
-    @model_validator(mode="after")
-    def _has_matching_rows(self) -> Self:
-        if self.places.shape[1] != 2 or self.descriptors.shape != (len(self.places), 128):
-            raise ValueError("each keypoint needs x, y and a descriptor of 128 bytes")
-        return self
-
-
-class Place(Message):
-    """Where in a scene the keypoints of a stored view lie."""
-
-    outline: list[Point]
-    inliers: int
+    """From 0 to 1: how sure the detector is that this is one whole thing."""
 
 
 class Survey(Message):
@@ -62,10 +40,9 @@ class Survey(Message):
 
 class Surveyed(Message):
     proposals: list[Proposal] = []
-    """The likeliest first. They come with `keypoints`, unless the scene has none."""
-    keypoints: SceneKeypoints | None = None
+    """The surest first."""
     detections: list[Detection | None] = []
-    """One for each proposal that was sent; None if next to nothing of it is left."""
+    """One for each proposal that was sent; None if a closer look has not borne it out."""
 
 
 class Found(Message):

@@ -25,8 +25,6 @@ def answer(
             return outcomes.Recognized(verdict=recognize(order.footage, knowledge))
         case commands.Judge():
             return search.judge(order, knowledge)
-        case commands.Locate():
-            return search.locate(order, store, knowledge)
         case commands.ListObjects():
             return outcomes.Objects(objects=knowledge.listing())
         case commands.DescribeObject():

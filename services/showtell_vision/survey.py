@@ -1,57 +1,32 @@
-"""A worker's part in a search: it proposes regions of a scene, and describes them."""
+"""A worker's part in a search: it lists the things of a scene, and describes them."""
 
-import cv2
 import numpy as np
 
-from showtell_common.imaging.codecs import encode_jpeg, encode_mask
 from showtell_common.imaging.regions import Region
-from showtell_common.imaging.resampling import size_of
-from showtell_proto.base import Image
-from showtell_proto.sight import Detection, FrameHeader, Roi
-from showtell_proto.work import Proposal, SceneKeypoints, Survey, Surveyed
-from showtell_vision.segmentation import asdf
-from showtell_vision.segmentation.figure_ground import bounds, cut_along, map_in
+from showtell_proto.sight import Detection, Roi
+from showtell_proto.work import Proposal, Survey, Surveyed
+from showtell_vision.detection.detector import whole_photo
+from showtell_vision.detection.instances import Instance
+from showtell_vision.segmentation.figure_ground import bounds, cut_along
 from showtell_vision.vision import Vision
-
-WINDOW_MARGIN = 1.3
-"""The side of the window in which a mask is sharpened, over the region's."""
-MOST_KEYPOINTS = 2500
-LEAST_CONTRAST = 0.02
 
 
 def survey(step: Survey, vision: Vision) -> Surveyed:
+    roi = whole_photo(step.image)
     if not step.proposals:
-        proposals = vision.detector().proposals(step.image)
-        return Surveyed(proposals=proposals, keypoints=_keypoints(step.image))
-    size = size_of(step.image)
-    header = FrameHeader(station="search", run="", seq=0, frame_size=size, photo=True)
-    roi = Roi(header=header, box=(0, 0, *size), image=step.image)
+        return Surveyed(proposals=list(map(_proposed, vision.instance_detector.detect_all(roi))))
     return Surveyed(detections=[_described(each, roi, vision) for each in step.proposals])
 
 
-def _keypoints(scene: Image) -> SceneKeypoints | None:
-    sift = cv2.SIFT.create(MOST_KEYPOINTS, contrastThreshold=LEAST_CONTRAST)
-    found, descriptors = sift.detectAndCompute(cv2.cvtColor(scene, cv2.COLOR_BGR2GRAY), None)
-    if not found:
-        return None
-    places = np.array([each.pt for each in found], np.float32)
-    return SceneKeypoints(places=places, descriptors=descriptors.astype(np.uint8))
+def _proposed(instance: Instance) -> Proposal:
+    relevance = np.asarray(255 * instance.relevance, np.uint8)
+    return Proposal(window=instance.window.box, relevance=relevance, objectness=instance.score)
 
 
 def _described(proposal: Proposal, roi: Roi, vision: Vision) -> Detection | None:
-    scene = Region.of(roi.box)
-    window = bounds(proposal.relevance > 127, scene).grown(WINDOW_MARGIN).intersection(scene)
-    if min(window.width, window.height) < 2:
-        return None
-    relevance = map_in(roi, proposal.relevance, window, (asdf.SIDE, asdf.SIDE)) / np.float32(255)
-    if (segment := cut_along(roi, window, relevance)) is None:
-        return None
-    picture, mask = encode_jpeg(segment.picture), encode_mask(segment.mask)
-    return Detection(
-        picture=picture,
-        mask=mask,
-        space=vision.space.name,
-        vector=vision.embed(picture, mask),
-        box=segment.box,
-        outline=segment.outline,
-    )
+    window, relevance = Region.of(proposal.window or roi.box), proposal.relevance / np.float32(255)
+    box = bounds(relevance > 0.5, window)
+    first = Instance(window, relevance, box, proposal.objectness, shown=0)
+    best = vision.instance_detector.closer(roi, first)
+    segment = best and cut_along(roi, best.window, best.relevance)
+    return vision.describe(segment, roi) if segment else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from showtell_common.imaging.codecs import decode_view, decompressed, encode_jpe
 from showtell_proto.base import Vector
 from showtell_proto.sight import Detection, Roi, Track, View
 from showtell_proto.work import Pictures
+from showtell_vision.detection.detector import InstanceDetector
+from showtell_vision.detection.network import Network
 from showtell_vision.features.hierarchy import HIERARCHY
 from showtell_vision.features.registry import Registry
 from showtell_vision.segmentation.detector import Detector, Finding
+from showtell_vision.segmentation.figure_ground import Segment
 from showtell_vision.segmentation.skin import cut_out_by_depth
 
 
@@ -37,6 +41,11 @@ class Vision:
         self._detector = self._detector or Detector(self._settings)
         return self._detector
 
+    @cached_property
+    def instance_detector(self) -> InstanceDetector:
+        """Lists all things of a picture, where `detector` finds the shown one."""
+        return InstanceDetector(Network(self._settings))
+
     def see(self, roi: Roi) -> tuple[View, Track]:
         roi = decompressed(roi)
         # With depth the hierarchy runs without the detector, which lying things need.
@@ -47,8 +56,16 @@ class Vision:
         segment, hint = found.segment, roi.hint or found.hint
         if segment is None:
             return View(header=roi.header, hint=hint), Track(header=roi.header)
+        return (
+            View(header=roi.header, detection=self.describe(segment, roi), hint=hint),
+            Track(
+                header=roi.header, box=segment.box, outline=segment.outline, centres=segment.centres
+            ),
+        )
+
+    def describe(self, segment: Segment, roi: Roi) -> Detection:
         picture, mask = encode_jpeg(segment.picture), encode_mask(segment.mask)
-        detection = Detection(
+        return Detection(
             picture=picture,
             mask=mask,
             space=self.space.name,
@@ -56,12 +73,6 @@ class Vision:
             box=segment.box,
             outline=segment.outline,
             position=roi.position,
-        )
-        return (
-            View(header=roi.header, detection=detection, hint=hint),
-            Track(
-                header=roi.header, box=segment.box, outline=segment.outline, centres=segment.centres
-            ),
         )
 
     def embed(self, picture: bytes, mask: bytes) -> Vector:

@@ -1,9 +1,6 @@
 import json
 
-import cv2
-import numpy as np
 import pytest
-from safetensors.numpy import load_file
 
 from showtell.lab.evaluation import simulated
 from showtell.lab.evaluation.clips import Recorder
@@ -11,7 +8,6 @@ from showtell.runtime.pipeline import Watcher
 from showtell_capture.cameras import sim
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
-from showtell_vision.features.deep import DEEP
 from showtell_vision.features.hierarchy import HIERARCHY
 from showtell_vision.vision import Vision
 from tests import scenes
@@ -82,17 +78,3 @@ def test_the_simulated_set_has_the_object_in_each_view(monkeypatch):
     clips = simulated.simulated_clips(Recorder(watcher, pytest.fail))
     assert [len(clip.detections) for clip in clips.teach + clips.test] == [4, 2]
     assert clips.teach[0].period == pytest.approx(simulated.PERIOD)
-
-
-def test_weights_are_trained_from_cutouts(tmp_path):
-    for number, shot in enumerate(scenes.shots(CUP, stereo=True, count=4)):
-        left = shot.image[:, : shot.object_mask.shape[1]]
-        cv2.imwrite(str(tmp_path / f"cup-{number}.png"), np.dstack([left, shot.object_mask]))
-    out = tmp_path / "out"
-    showtell("train", "hierarchy", tmp_path, "--views", 8, "--out", out)
-    learned = load_file(out / "hierarchy.safetensors")["combinations"].astype(float)
-    assert learned.shape == (50, 4, 5, 5) and learned.min() >= 0
-    np.testing.assert_allclose((learned**2).sum(axis=(1, 2, 3)), 1, atol=0.01)
-    showtell("train", "identification", tmp_path, "--objects", 2, "--views", 2, "--out", out)
-    layers = load_file(out / "identification.safetensors")
-    assert (len(layers["fc7"]), len(layers["fc8.bias"])) == (DEEP.size, 2)

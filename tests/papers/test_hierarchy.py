@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 import pytest
 
-from showtell.lab.training.combinations import sparse_features
 from showtell.runtime.pipeline import Watcher
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
@@ -16,6 +15,7 @@ from showtell_vision.features.hierarchy import HIERARCHY
 from showtell_vision.segmentation.skin import cut_out_by_depth
 from showtell_vision.vision import Vision
 from tests import scenes
+from training.features.combinations import sparse_features
 
 COMBINATIONS = shipped_weights("hierarchy")["combinations"]
 FEATURES = hierarchy.HierarchyFeatures(Settings())

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from showtell.lab.training.cutouts import held
-from showtell.lab.training.identification import learn, simulated
 from showtell_common.config.settings import Settings
 from showtell_common.features import identification
 from showtell_vision.features.deep import DEEP
 from showtell_vision.features.extractor import SIGNATURE_TOLERANCE, signature
 from showtell_vision.vision import Vision
 from tests import scenes
+from training.features.cutouts import held
+from training.features.identification import learn, simulated
 
-STALE = "the deep vector has changed: run `showtell train identification`"
+STALE = "the deep vector has changed: run `python -m training identification`"
 
 
 @pytest.fixture(scope="module")

@@ -7,17 +7,6 @@ from showtell.lab.evaluation.scenes import Label, read_scenes, rightness
 from showtell_common.errors import ShowtellError
 from showtell_common.imaging.drawing import annotated
 from showtell_proto.work import Found
-from showtell_vision.segmentation.grouping import clusters
-
-
-def test_alike_neighbours_are_the_most_persistent_clusters():
-    features = np.random.default_rng(0).normal(0, 0.02, (8, 12, 3)).astype(np.float32)
-    things = np.zeros((8, 12), int)
-    things[2:6, 2:5], things[3:7, 5:9] = 1, 2
-    features += np.eye(3, dtype=np.float32)[things]
-    best = sorted(clusters(features), key=lambda each: -each.persistence)[:3]
-    expected = [np.flatnonzero(things == each).tolist() for each in range(3)]
-    assert sorted(sorted(each.patches) for each in best) == sorted(expected)
 
 
 def test_a_label_makes_one_answer_right_and_needs_its_name_and_place():

@@ -3,13 +3,14 @@
 import json
 
 import cv2
-import numpy as np
 import pytest
 
 from showtell.runtime.session import open_session
+from showtell_common import search
 from showtell_common.config.settings import Settings
+from showtell_common.errors import ShowtellError
 from showtell_common.imaging.regions import Region
-from showtell_common.search import SearchParameters, find_objects
+from showtell_common.search import find_objects
 from showtell_proto.commands import ListLessons
 from tests import scenes
 from tests.running import showtell
@@ -56,21 +57,19 @@ def test_a_thing_that_a_bar_cuts_in_two_is_one_answer(session):
     assert found.name == BOX and overlap(found.box, box) > 0.7
 
 
-def test_keypoints_alone_place_a_stored_view(session):
-    picture, (box,) = on_a_table((BOX, 300, 200, 200))
-    asked = []
+def test_forty_small_things_in_a_large_picture_are_each_found_once(session):
+    places = [(x, y) for x in range(90, 1900, 230) for y in range(80, 1000, 205)]
+    placed = [((CUP, BOX)[n % 3 > 0], x, y, 60 + n % 4 * 20) for n, (x, y) in enumerate(places)]
+    picture, boxes = on_a_table(*placed, size=(1920, 1080))
+    found = find_objects(picture, session)
+    hits = [sum(overlap(each.box, box) > 0.5 for each in found) for box in boxes]
+    assert len(boxes) == 40 and hits.count(1) >= 38 and len(found) <= 41
 
-    class Watched:
-        survey = session.survey
 
-        def ask(self, order):
-            asked.append(session.ask(order))
-            return asked[-1]
-
-    find_objects(picture, Watched(), parameters=SearchParameters(clustered=2))
-    places = [place for each in asked if each.kind == "located" for place in each.places]
-    best = max(places, key=lambda place: place.inliers)
-    assert overlap(cv2.boundingRect(np.array(best.outline)), box) > 0.7
+def test_more_things_than_the_limit_are_refused_and_not_undercounted(session, monkeypatch):
+    monkeypatch.setattr(search, "MOST_THINGS", 1)
+    with pytest.raises(ShowtellError, match="more than 1 things"):
+        find_objects(on_a_table(*TOUCHING)[0], session)
 
 
 @pytest.mark.parametrize("size", [(640, 480), (1, 1), (3000, 20), (16, 16)])

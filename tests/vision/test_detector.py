@@ -8,18 +8,14 @@ from showtell_common.imaging.regions import Region
 from showtell_common.media.folders import find_showings
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import read_showing
-from showtell_proto.sight import FrameHeader, Roi
-from showtell_proto.work import Survey
+from showtell_vision.detection.detector import whole_photo
 from showtell_vision.segmentation import detector
-from showtell_vision.survey import survey
 from tests import scenes
 from tests.vision.watching import figures_of, views_of
 
 
 def photo(image, **fields):
-    size = image.shape[1::-1]
-    header = FrameHeader(station="main", run="run", seq=0, frame_size=size, photo=True)
-    return Roi(header=header, box=(0, 0, *size), image=image, search=True, **fields)
+    return whole_photo(image).model_copy(update=fields)
 
 
 def overlap(first, second):
@@ -49,12 +45,9 @@ def test_a_thing_is_found_in_a_photo_at_any_size(vision, length):
     assert found.segment.picture.shape == (256, 256, 3) and found.segment.mask.shape == (256, 256)
 
 
-def test_two_things_give_a_hint_and_both_regions(vision):
-    picture, boxes = on_a_table(("red cup", 90, 170, 150), ("blue box", 390, 160, 150))
+def test_two_things_give_a_hint(vision):
+    picture, _ = on_a_table(("red cup", 90, 170, 150), ("blue box", 390, 160, 150))
     assert vision.detector()(photo(picture)).hint == detector.TWO_OBJECTS
-    best = vision.detector().proposals(picture)[:3]
-    regions = survey(Survey(image=picture, proposals=best), vision).detections
-    assert all(max(overlap(each.box, box) for each in regions) > 0.7 for box in boxes)
 
 
 def test_a_given_box_chooses_among_several_things(vision):

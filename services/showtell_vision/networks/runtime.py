@@ -181,6 +181,12 @@ class Dinov2:
         return self._offsets[rows, columns]
 
 
+def patch_tokens(backbone: Dinov2, picture: Image) -> NDArray[Any]:
+    """Rows x columns of the tapped layers' tokens, side by side. The early layer knows edges."""
+    tokens = np.hstack([tap[1:] for tap in backbone(picture)])
+    return tokens.reshape(picture.shape[0] // PATCH, picture.shape[1] // PATCH, -1)
+
+
 class MobileNet:
     """MobileNetV2 without its classifier: `whole`, or the trunk that the features need."""
 

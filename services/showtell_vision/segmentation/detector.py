@@ -9,11 +9,8 @@ from showtell_common.config.settings import Settings
 from showtell_common.imaging.masks import opened
 from showtell_common.imaging.regions import Map, Region
 from showtell_common.imaging.resampling import size_of
-from showtell_proto.base import Image
 from showtell_proto.sight import Roi
-from showtell_proto.work import Proposal
 from showtell_vision.networks.runtime import HEAD_TAPS, Dinov2
-from showtell_vision.segmentation import grouping
 from showtell_vision.segmentation.candidates import Candidate, Look, differing, painted_out
 from showtell_vision.segmentation.figure_ground import Segment, bounds, cut_along, picture_in
 from showtell_vision.segmentation.parameters import DetectorParameters
@@ -69,10 +66,6 @@ class Detector:
             if guess and not _leads_out(roi, Region.of(guess.box)):
                 return self._look_at(roi, Region.of(guess.box)) or found
         return found
-
-    def proposals(self, scene: Image) -> list[Proposal]:
-        """The regions that may be things, shown or not, the likeliest first."""
-        return grouping.proposals(scene, self._head)
 
     def _lying(self, roi: Roi) -> Segment | None:
         """The most prominent thing that nobody touches, where the ROI's novelty allows one."""

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 
 from showtell_proto.base import Image
-from showtell_vision.networks.runtime import PATCH, Dinov2
+from showtell_vision.networks.runtime import Dinov2, patch_tokens
 
 ROOM, PERSON, OBJECT, CLUTTER = range(4)
 """The object is the thing that is shown. Clutter is any other thing that stands about."""
@@ -36,38 +35,38 @@ def _nearness(rows: int, columns: int) -> NDArray[Any]:
     return np.asarray(-np.array([0, 0.15, 0.4, 1], np.float32)[:, None, None] * distances)
 
 
-def logits(xp: ModuleType, weights: Mapping[str, Any], tokens: Any) -> Any:
-    """From rows x columns of tokens to cells x classes. `xp` is NumPy, or JAX's for training."""
+def logits(weights: Mapping[str, Any], tokens: Any) -> Any:
+    """From rows x columns of tokens to cells x classes."""
     rows, columns = tokens.shape[:2]
 
     def linear(values: Any, name: str) -> Any:
         return values @ weights[name] + weights[f"{name}.bias"]
 
     def norm(values: Any) -> Any:
-        return values / xp.sqrt((values * values).mean(axis=-1, keepdims=True) + 1e-5)
+        return values / np.sqrt((values * values).mean(axis=-1, keepdims=True) + 1e-5)
 
     state = linear(tokens.reshape(rows * columns, -1), "in")
     for block in range(BLOCKS):
-        padded = xp.pad(norm(state).reshape(rows, columns, -1), ((1, 1), (1, 1), (0, 0)))
+        padded = np.pad(norm(state).reshape(rows, columns, -1), ((1, 1), (1, 1), (0, 0)))
         around = sum(
             padded[y : y + rows, x : x + columns] * weights[f"{block}.around"][3 * y + x]
             for y in range(3)
             for x in range(3)
         )
-        state = state + xp.reshape(around, state.shape)
+        state = state + np.reshape(around, state.shape)
         parts = linear(norm(state), f"{block}.attend").reshape(len(state), 3, HEADS, -1)
         query, key, value = parts.transpose(1, 2, 0, 3)
         scores = query @ key.transpose(0, 2, 1) / 4 + _nearness(rows, columns)
-        mixed = (softmax(xp, scores) @ value).transpose(1, 0, 2).reshape(len(state), -1)
+        mixed = (softmax(scores) @ value).transpose(1, 0, 2).reshape(len(state), -1)
         state = state + linear(mixed, f"{block}.mix")
-        hidden = xp.maximum(linear(norm(state), f"{block}.up"), 0)
+        hidden = np.maximum(linear(norm(state), f"{block}.up"), 0)
         state = state + linear(hidden, f"{block}.down")
     cells = linear(norm(state), "out").reshape(rows, columns, CELLS, CELLS, CLASSES)
     return cells.transpose(0, 2, 1, 3, 4).reshape(rows * CELLS, columns * CELLS, CLASSES)
 
 
-def softmax(xp: ModuleType, scores: Any) -> Any:
-    powers = xp.exp(scores - scores.max(axis=-1, keepdims=True))
+def softmax(scores: Any) -> Any:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
@@ -78,15 +77,5 @@ class PatchHead:
 
     def __call__(self, picture: Image) -> NDArray[Any]:
         """The probability of each class in each cell. The sides are multiples of `PATCH`."""
-        return self.with_tokens(picture)[0]
-
-    def with_tokens(self, picture: Image) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Also the tokens that it went by, as `patch_tokens` gives them."""
         tokens = patch_tokens(self._network, picture)
-        return np.asarray(softmax(np, logits(np, self._weights, tokens))), tokens
-
-
-def patch_tokens(network: Dinov2, picture: Image) -> NDArray[Any]:
-    """Rows x columns of the tapped layers' tokens, side by side. The early layer knows edges."""
-    tokens = np.hstack([tap[1:] for tap in network(picture)])
-    return tokens.reshape(picture.shape[0] // PATCH, picture.shape[1] // PATCH, -1)
+        return np.asarray(softmax(logits(self._weights, tokens)))

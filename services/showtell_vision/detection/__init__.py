@@ -1,0 +1,1 @@
+"""Finds the things in a picture, with one trained network."""

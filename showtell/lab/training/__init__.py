@@ -1,1 +1,0 @@
-"""Makes the small weights that ship with the package."""
