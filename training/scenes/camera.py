@@ -36,7 +36,7 @@ def without_room(rng: Generator, scene: Canvas) -> None:
     """Paints out the room as a station does, which leaves a ragged rim of it around the rest."""
     moving = body_of(scene) | (scene.allowed & SHOWN > 0) & (scene.instances > 0)
     away = cv2.distanceTransform(np.uint8(1) - moving, cv2.DIST_L2, 3)
-    ragged = clouds(rng, *away.shape, int(rng.integers(6, 24)))[..., 0]
+    ragged = clouds(rng, len(away), scene.size[0], int(rng.integers(6, 24)))[..., 0]
     kept = away <= log_uniform(rng, 2, 12) * np.exp(0.7 * ragged).clip(0.3, 4)
     for number in np.unique(scene.instances[scene.instances > 0]):
         if kept[thing := scene.instances == number].mean() < 0.7:
