@@ -20,7 +20,7 @@ SCENES_PER_FILE = 500
 
 @app.command()
 def label(work: Work) -> None:
-    """Fetch the sources and label their pictures. It can be resumed, and run twice at once."""
+    """Fetch the sources and label their pictures. It can be resumed."""
     from training.labels.debian import gather_cutouts
     from training.labels.gather import gather
     from training.labels.sources import manifest

@@ -14,8 +14,8 @@ from training.labels.teachers import Teachers
 LONGEST_SIDE = 512
 
 
-def gather(clones: Path, material: Path, sources: list[Source], step: int = 1) -> None:
-    """Labels every `step`th picture. It can be resumed, and several processes can share the work.
+def gather(clones: Path, material: Path, sources: list[Source]) -> None:
+    """Labels the pictures. It can be resumed.
 
     A picture becomes `material`/SOURCE/NAME.jpg, and its labels NAME.png, whose blue channel has
     the allowed classes and whose green one the number of the thing.
@@ -25,7 +25,7 @@ def gather(clones: Path, material: Path, sources: list[Source], step: int = 1) -
     for source in sources:
         reader, folder = Reader(clones, source), material / source.name
         folder.mkdir(parents=True, exist_ok=True)
-        for path, load in list(reader.pictures().items())[::step]:
+        for path, load in reader.pictures().items():
             file = folder / f"{short_name(path)}.jpg"
             if file.exists() or (picture := load()) is None:
                 continue
