@@ -14,8 +14,9 @@ from showtell_common.imaging.regions import Region
 from showtell_common.imaging.resampling import sample, size_of
 from showtell_common.media.showings import read_showing
 from showtell_proto.base import Image
-from showtell_vision.detection.detector import InstanceDetector, field_of, whole_photo
+from showtell_vision.detection.detector import InstanceDetector, whole_photo
 from showtell_vision.detection.instances import Instance
+from showtell_vision.segmentation.figure_ground import field_of
 from training.classes import BODY, LOOSE, ROOM, SHOWN
 from training.scenes.canvas import Canvas
 from training.sheets import write_sheets

@@ -13,8 +13,8 @@ from showtell_proto.sight import FrameHeader, Roi
 from showtell_vision.detection.instances import Detections, Instance, decode
 from showtell_vision.detection.network import CELLS, Network
 from showtell_vision.detection.parameters import InstanceParameters
-from showtell_vision.networks.runtime import PATCH
-from showtell_vision.segmentation.figure_ground import picture_in
+from showtell_vision.networks.runtime import patch_grid
+from showtell_vision.segmentation.figure_ground import field_of, picture_in
 
 
 class InstanceDetector:
@@ -26,9 +26,7 @@ class InstanceDetector:
 
     def detect(self, roi: Roi, window: Region, patches: int) -> Detections:
         """One pass, at about so many patches."""
-        rows = round(math.sqrt(patches * window.height / window.width))
-        rows = min(max(rows, 3), patches // 3)
-        picture = picture_in(roi, window, (round(patches / rows) * PATCH, rows * PATCH))
+        picture = picture_in(roi, window, patch_grid(window.width, window.height, patches))
         return decode(self._network(picture), window, self.parameters)
 
     def _around(self, roi: Roi, box: Region) -> Region:
@@ -86,11 +84,6 @@ def whole_photo(picture: Image) -> Roi:
     size = size_of(picture)
     header = FrameHeader(station="photo", run="", seq=0, frame_size=size, photo=True)
     return Roi(header=header, box=(0, 0, *size), image=picture, search=True)
-
-
-def field_of(roi: Roi) -> Region:
-    """The part of the ROI that lies in the frame."""
-    return Region.of(roi.box).intersection(Region.of((0, 0, *roi.header.frame_size)))
 
 
 def cut_off(instance: Instance, field: Region) -> Map:

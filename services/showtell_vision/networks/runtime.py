@@ -1,5 +1,6 @@
 """The two pretrained networks: fetched and built once, then run on ONNX Runtime."""
 
+import math
 import zlib
 from collections.abc import Callable
 from importlib.resources import files
@@ -127,6 +128,13 @@ def open_graph(path: Path, settings: Settings) -> "InferenceSession":
 def _damaged(path: Path) -> ShowtellError:
     advice = "; delete its folder to have it built again" if path.parent.name == FOLDER else ""
     return ShowtellError(f"The model {path} cannot be loaded{advice}.", "unavailable")
+
+
+def patch_grid(width: float, height: float, patches: int) -> tuple[int, int]:
+    """The size in pixels, near that shape, of a picture of about so many patches."""
+    rows = round(math.sqrt(patches * height / width))
+    rows = min(max(rows, 3), patches // 3)
+    return round(patches / rows) * PATCH, rows * PATCH
 
 
 def normalise(picture: Image) -> NDArray[np.float32]:

@@ -1,6 +1,5 @@
 """One pass of the patch head over a window of an ROI, and the regions that it takes for objects."""
 
-import math
 from dataclasses import dataclass
 
 import cv2
@@ -11,7 +10,7 @@ from showtell_common.imaging.regions import Map, Region
 from showtell_common.imaging.resampling import Size, size_of
 from showtell_proto.base import Image
 from showtell_proto.sight import Roi
-from showtell_vision.networks.runtime import PATCH
+from showtell_vision.networks.runtime import patch_grid
 from showtell_vision.segmentation.figure_ground import bounds, map_in, picture_in
 from showtell_vision.segmentation.parameters import DetectorParameters
 from showtell_vision.segmentation.patch_head import PERSON, PatchHead
@@ -75,9 +74,7 @@ def painted_out(picture: Image, kept: Map) -> Image:
 
 class Look:
     def __init__(self, head: PatchHead, roi: Roi, window: Region, patches: int) -> None:
-        rows = round(math.sqrt(patches * window.height / window.width))
-        rows = min(max(rows, 3), patches // 3)
-        size = round(patches / rows) * PATCH, rows * PATCH
+        size = patch_grid(window.width, window.height, patches)
         picture, near = picture_in(roi, window, size), np.ones((1, 1), np.float32)
         if roi.near is not None:  # a busy room misleads the head, and depth can paint it out
             near = _nearness(roi, roi.near, window, size)

@@ -12,7 +12,13 @@ from showtell_common.imaging.resampling import size_of
 from showtell_proto.sight import Roi
 from showtell_vision.networks.runtime import HEAD_TAPS, Dinov2
 from showtell_vision.segmentation.candidates import Candidate, Look, differing, painted_out
-from showtell_vision.segmentation.figure_ground import Segment, bounds, cut_along, picture_in
+from showtell_vision.segmentation.figure_ground import (
+    Segment,
+    bounds,
+    cut_along,
+    field_of,
+    picture_in,
+)
 from showtell_vision.segmentation.parameters import DetectorParameters
 from showtell_vision.segmentation.patch_head import PatchHead, shipped
 
@@ -53,13 +59,13 @@ class Detector:
         """The object that is being shown."""
         if roi.image is None:
             return Finding()
-        if min(_field(roi).box[2:]) < self._parameters.least_side:
+        if min(field_of(roi).box[2:]) < self._parameters.least_side:
             return Finding(hint=TOO_SMALL)
         if roi.lying:
             return Finding(self._lying(roi))
         if roi.given:
             return Finding(self._in_box(roi, Region.of(roi.given)))
-        found = self._follow(roi) or self._search(roi, _field(roi))
+        found = self._follow(roi) or self._search(roi, field_of(roi))
         if not found.segment and roi.search and (new := self._around_new(roi)):
             # A shadow looks like a thing once the room is gone, so the real picture must agree.
             guess = self._search(_without_room(roi), new).segment
@@ -72,7 +78,7 @@ class Detector:
         parameters = self._parameters
         least = parameters.least_confidence if roi.search else parameters.least_expected_confidence
         smallest = parameters.least_searched_side if roi.search else parameters.least_side
-        look = Look(self._head, roi, _field(roi), 2 * parameters.close_patches)
+        look = Look(self._head, roi, field_of(roi), 2 * parameters.close_patches)
         # No window shows more of what the frame cuts off. In a search that is mostly furniture.
         is_inner = np.abs(look.window.edges - (0, 0, *roi.header.frame_size)) > 1
         for first in look.candidates(parameters, clutter=1)[:3]:
@@ -166,11 +172,11 @@ class Detector:
         if roi.novelty is None or not (new := opened(roi.novelty > ARRIVED_LEVEL, 3)).any():
             return None
         window = self._around(roi, bounds(new, Region.of(roi.box)).grown(0.8))
-        return window if window.side < CLOSER * _field(roi).side else None
+        return window if window.side < CLOSER * field_of(roi).side else None
 
     def _around(self, roi: Roi, box: Region) -> Region:
         least = SMALLEST_WINDOW * min(roi.header.frame_size)
-        side, field = max(self._parameters.close_margin * box.side, least), _field(roi)
+        side, field = max(self._parameters.close_margin * box.side, least), field_of(roi)
         return box.square_within(side, field).cut_to(field)
 
 
@@ -184,17 +190,12 @@ def _without_room(roi: Roi) -> Roi:
 
 def _leads_out(roi: Roi, box: Region) -> bool:
     """Of the frame, as a sleeve does, which also looks like a thing without the room."""
-    return bool((np.abs(box.edges - _field(roi).edges) < EDGE_SHARE * _field(roi).side).any())
-
-
-def _field(roi: Roi) -> Region:
-    """The part of the ROI that lies in the frame."""
-    return Region.of(roi.box).intersection(Region.of((0, 0, *roi.header.frame_size)))
+    return bool((np.abs(box.edges - field_of(roi).edges) < EDGE_SHARE * field_of(roi).side).any())
 
 
 def _cut_off(roi: Roi, candidate: Candidate) -> Map:
     """Whether it may go on beyond its window's left, top, right and bottom edge."""
-    is_inner = np.abs(candidate.window.edges - _field(roi).edges) > 1
+    is_inner = np.abs(candidate.window.edges - field_of(roi).edges) > 1
     return np.asarray(_reaches_edges(candidate) & is_inner)
 
 

@@ -30,6 +30,11 @@ class Segment:
     centres: FloatMap
 
 
+def field_of(roi: Roi) -> Region:
+    """The part of the ROI that lies in the frame."""
+    return Region.of(roi.box).intersection(Region.of((0, 0, *roi.header.frame_size)))
+
+
 def picture_in(roi: Roi, window: Region, size: Size) -> Image:
     """A window of the ROI's image. All windows are given in pixels of the frame."""
     assert roi.image is not None
