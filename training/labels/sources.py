@@ -99,7 +99,8 @@ class Reader:
                 labels = Repository(self._clones, *COCO_BOXES)
                 return _yolo(labels.read(f"labels/val2017/{file.stem}.txt"))
             case "yolo":
-                return _yolo(read(f"{file.parent.with_name('labels')}/{file.stem}.txt"))
+                before, _, after = str(file.with_suffix(".txt")).rpartition("images/")
+                return _yolo(read(f"{before}labels/{after}"))
             case "voc":
                 return _voc(read(str(file.with_suffix(".xml"))))
             case "json":
