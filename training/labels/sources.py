@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 from xml.etree import ElementTree
@@ -74,7 +75,10 @@ class Reader:
         paths = list({path.split(".rf.")[0]: path for path in paths}.values())
         found = [each for path in paths for each in self._inside(path)]
         chosen = np.unique(np.linspace(0, len(found) - 1, self._source.count).astype(int))
-        return dict(found[index] for index in chosen)
+        earlier = takewhile(lambda source: source != self._source, manifest())
+        same = [source for source in earlier if source.repository == self._source.repository]
+        taken = {path for source in same for path in Reader(self._clones, source).pictures()}
+        return dict(found[index] for index in chosen if found[index][0] not in taken)
 
     def _inside(self, path: str) -> Iterator[tuple[str, Callable[[], Image | None]]]:
         read = partial(self._repository.read, path)
