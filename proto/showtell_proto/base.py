@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainValidator, StringConstraints, WithJsonSchema
 
-VERSION = 2
+VERSION = 3
 """Of the protocol."""
 STATION_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"
 

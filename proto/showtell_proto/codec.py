@@ -12,6 +12,8 @@ from showtell_proto.topics import TOPIC_OF, topic_in
 MAX_BYTES = 32 * 2**20
 _ARRAY = 1
 _DTYPES = ("|u1", "<f4")
+_UNCHANGED_SINCE = dict.fromkeys(("command", "heard", "recording", "transfer"), 2)
+"""What users' own programs send is still understood in the version that they were written for."""
 
 
 class WireError(ValueError):
@@ -48,7 +50,7 @@ def decode(frames: Sequence[bytes]) -> Message:
 
     try:
         body = msgpack.unpackb(frames[1], ext_hook=take_up)
-        if body["version"] == VERSION:
+        if body["version"] in (VERSION, _UNCHANGED_SINCE.get(topic.name, VERSION)):
             return topic.message.model_validate(body)
         if topic.message is Heartbeat:
             names = [*LASTING, *(name for name in LASTING_IF_GIVEN if name in body)]

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from showtell_proto.base import Box, Image, Message, Station
+from showtell_proto.base import Box, FloatMap, Image, Message, Station
 from showtell_proto.outcomes import Refusal
 from showtell_proto.requests import Id, Reply, Request
-from showtell_proto.sight import Roi, Track
+from showtell_proto.sight import Feedback, Instances, Roi, View
 
 Insight = Literal["depth", "attention", "mask"]
 PIECE_BYTES = 2**17
@@ -45,19 +45,31 @@ class Preview(Message):
     station: Station
     jpeg: bytes
     seq: int | None = None
-    """The frame's number, as in its ROI and in the percept that comes of it."""
+    """The frame's number, as in its view and in the percept that comes of it."""
     insights: dict[Insight, bytes] = {}
     """JPEGs that show how the station sees. There is no `depth` from a camera without any."""
 
 
 class Tap(Message):
-    """While these keep coming, the hub publishes each ROI of this station that a worker gets."""
+    """While these keep coming, capture publishes each frame that it looks at."""
 
     station: Station
 
 
 class Tapped(Message):
-    roi: Roi
+    """One frame, with all else that capture's loop was given for it."""
+
+    station: Station
+    run: str
+    seq: int
+    time: float
+    captured: float | None = None
+    jpeg: bytes
+    """With stereo, the left and the right eye side by side."""
+    depth: FloatMap | None = None
+    camera_matrix: FloatMap | None = None
+    feedback: Feedback
+    drawn: Box | None = None
 
 
 class Transfer(Request):
@@ -91,28 +103,43 @@ class CalibrationFile(Message):
     text: str
 
 
+Mode = Literal["film", "pictures", "photo", "lesson photo", "search"]
+"""What the loop is given: a camera or a video, picture files that follow each other, or one photo
+in which it is to find the shown thing, the thing that someone teaches, or every thing."""
+
+
+class Tracked(Message):
+    """The loop's result for one frame. Its view lacks the detections that are still to be made."""
+
+    view: View
+    rois: list[Roi] = []
+    """To be described."""
+    tracks: list[int] = []
+    """The track of each of those."""
+
+
 class Look(Request):
-    """One frame of an upload, in which the files service is to choose the ROI."""
+    """A step of an upload through the files service's loop: a frame, or the detector's answer."""
 
     run: Id
-    """The same for all frames of one showing, which are sent one after the other."""
-    image: Image
+    """The same for all steps of one showing, which are sent one after the other."""
+    mode: Mode = "film"
+    image: Image | None = None
     frame_size: tuple[int, int] | None = None
-    """With it, `image` is a thumbnail of a frame of this size, and the sender cuts the ROI."""
-    time: float
+    """With it, `image` is a thumbnail of a frame of this size, and the sender cuts the ROIs."""
+    time: float = 0.0
     """Seconds from the showing's start."""
     box: Box | None = None
     """Where the object is, if a data set's labels say so."""
-    photo: bool = False
     steady: bool = False
-    """Vision may be spared this frame."""
-    track: Track | None = None
-    """Vision's newest answer, if there was one since the frame before."""
+    """The held thing needs few detections."""
     calibration: CalibrationFile | None = None
     """With it, the frames are side-by-side stereo."""
+    instances: list[Instances] = []
+    """In place of `image`: one for each ROI of the last reply."""
 
 
 class Looked(Reply):
-    outcome: Roi | Refusal
-    image_size: tuple[int, int] | None = None
-    """For a thumbnail: the size that the ROI's image is to have, if it is to have one."""
+    outcome: list[Roi] | Tracked | Refusal | None
+    """ROIs go to the detector, whose answer is the next step. None asks for the frame again, since
+    the service has restarted."""

@@ -5,6 +5,7 @@ from typing import Literal
 from showtell_proto.base import Message
 from showtell_proto.knowledge import Change, KnownObject, Lesson, MemoryState, ObjectDetails
 from showtell_proto.percepts import FileVerdict, Percept
+from showtell_proto.sight import Feedback
 from showtell_proto.work import Found
 
 Reason = Literal["invalid", "missing", "conflict", "doubt", "too_large", "unavailable"]
@@ -44,6 +45,8 @@ class Lessons(Message):
 class Recognized(Message):
     kind: Literal["recognized"] = "recognized"
     verdict: FileVerdict
+    parts: list[FileVerdict] = []
+    """For a video: the answer for each object that the footage shows, with its one showing."""
 
 
 class Judged(Message):
@@ -54,6 +57,7 @@ class Judged(Message):
 class Perceived(Message):
     kind: Literal["perceived"] = "perceived"
     percept: Percept
+    feedback: Feedback
 
 
 class Categories(Message):

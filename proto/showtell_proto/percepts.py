@@ -6,6 +6,8 @@ from showtell_proto.base import Box, Message, Point, Position, Station
 from showtell_proto.requests import Id
 
 State = Literal["nothing", "unknown", "known", "offline"]
+SETTLE_SECONDS = {"known": 0.29, "unknown": 0.59}
+"""An answer is worth saying after this long. Longer is surer, and slower."""
 
 
 class Guess(Message):
@@ -43,6 +45,8 @@ class Verdict(Message):
 class Span(Message):
     """One showing in a video."""
 
+    track: Id
+    """It differs for each showing of the video."""
     start: float
     end: float
     """In seconds, as is `start`."""
@@ -57,7 +61,8 @@ class FileVerdict(Verdict):
     outline: list[Point] = []
     """The contour of the object in `box`."""
     showings: list[Span] = []
-    """A video's showings. If they show different objects, the video has no `name`."""
+    """Each thing of a video that is shown or known, in the order of their starts. They may overlap.
+    If different objects are shown, the video has no `name`."""
 
 
 MAX_IN_VIEW = 8

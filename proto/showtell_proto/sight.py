@@ -1,21 +1,13 @@
-"""What passes from the camera to memory: ROIs, tracks and views."""
+"""What passes from the camera to memory: ROIs, instances, tracks and views."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from showtell_proto.base import (
-    Box,
-    ByteMap,
-    FloatMap,
-    Image,
-    Message,
-    Point,
-    Position,
-    Station,
-    Vector,
-)
-from showtell_proto.requests import Id
+from showtell_proto.base import Box, ByteMap, FloatMap, Message, Point, Position, Station, Vector
+
+UNKNOWN = 128
+"""The relevance of a place about which capture knows nothing."""
 
 
 class FrameHeader(Message):
@@ -33,65 +25,42 @@ class FrameHeader(Message):
     """A separate photo: it follows no other picture, so its time and place say nothing."""
 
 
-class Track(Message):
-    """Where vision found the object. Workers keep nothing, so capture hands this back."""
-
-    header: FrameHeader
-    box: Box | None = None
-    """None if there was no object."""
-    outline: list[Point] = []
-    """The mask's contour in the full frame, for the previews."""
-    centres: FloatMap | None = None
-    """The state of the figure-ground filter, continued on the next frame."""
-
-
-class Carried(Message):
-    """Where capture has followed the last view's object to, in a frame that vision is spared."""
-
-    box: Box
-    position: Position | None = None
-
-
 class Roi(Message):
-    """The region of a frame that attention chose.
+    """A region of a frame, for vision. The picture and the maps each cover all of it."""
 
-    The image and the maps all cover `box`, each at a size of its own.
-    """
-
-    header: FrameHeader
     box: Box
     """Where the region lies in the frame. It may reach past the frame's edge."""
-    image: Image | None = None
-    """None if capture can tell that nothing is shown, or if the object is `carried`."""
-    jpeg: bytes | None = None
-    """In place of `image`, from a live station: a tenth as much to encrypt and send."""
-    carried: Carried | None = None
-    search: bool = False
-    """The object's place is not known, and the region is the whole frame or zone."""
+    size: tuple[int, int]
+    """The picture's width and height."""
+    picture: bytes = b""
+    """JPEG. Whoever holds the frame cuts it out."""
     depth: FloatMap | None = None
     """Metres. Zero is "not measured", which may be too near as well as too far."""
-    near: ByteMap | None = None
-    """With depth: 255 on the attended blob in the peripersonal range, else 0."""
-    motion: ByteMap | None = None
-    """How much each pixel has moved of late, from 0 to 255."""
-    novelty: ByteMap | None = None
-    """How much each pixel differs from the room as the station has learned it, from 0 to 255."""
-    in_zone: bool = False
-    """A bench camera: the object lies in a fixed zone, and needs no hand."""
-    teaching: bool = False
-    """The picture comes from a file that someone teaches with, who says that it holds an object."""
-    vector_later: bool = False
-    """The detection's vector is a single zero, and another worker computes the real one."""
-    lying: bool = False
-    """It asks for a thing that lies untouched where `novelty` is set, not for the shown one."""
-    given: Box | None = None
-    """Where in the frame the object is, if a data set's labels or the user have said so."""
-    position: Position | None = None
-    track: Track | None = None
-    place: Box | None = None
-    """Where in the frame the tracked object should be by now."""
-    hint: str | None = None
-    """A sentence for the user on what keeps the camera from seeing well."""
+    relevance: ByteMap | None = None
+    """255 on what is new, near or to be described, 0 on the rest, and else `UNKNOWN`."""
+    patches: int = Field(128, ge=9, le=1024)
+    """How finely the detector looks."""
+
+
+class Instance(Message):
+    """One thing, as one pass of the detector saw it."""
+
+    relevance: ByteMap
+    """Covers the ROI. It is above 127 on this thing, and 0 away from it."""
+    score: float
+    """From 0 to 1: how sure the detector is that this is one whole thing."""
+    shown: float
+    """The probability that someone holds it, or that the picture is about it."""
+
+
+class Instances(Message):
+    """All that the detector has found in an ROI."""
+
+    things: list[Instance]
+    """The surest first."""
+    people: ByteMap
+    """Covers the ROI: 255 on people, hands included, and else 0."""
+    hands: ByteMap
 
 
 class Detection(Message):
@@ -107,38 +76,55 @@ class Detection(Message):
     box: Box
     outline: list[Point]
     """The mask's contour in the full frame."""
+
+
+MAX_TRACKS = 32
+TrackState = Literal["held", "placed", "found"]
+
+
+class Track(Message):
+    """One thing that capture follows from frame to frame."""
+
+    id: int
+    """It is unique within a run."""
+    state: TrackState
+    """At most one is `held`: the thing that is shown. One that was put down, or whose box the user
+    drew, is `placed`. Anything else is `found`, and is often mere clutter."""
+    box: Box
+    """As capture has followed it. The last detection's outline moves as this box does."""
     position: Position | None = None
+    score: float = 1.0
+    """From 0 to 1: how sure the detector is that this is one whole thing."""
+    detection: Detection | None = None
+    """None unless vision has described it in this frame."""
 
 
 class View(Message):
-    """One ROI after vision."""
+    """All tracks of one frame."""
 
     header: FrameHeader
-    detection: Detection | None = None
-    """None if there is no object here, or if the last one is `carried`."""
-    carried: Carried | None = None
+    tracks: list[Track] = []
     hint: str | None = None
+    """A sentence for the user on what keeps the camera from seeing well."""
+
+    @property
+    def held(self) -> Track | None:
+        return next((each for each in self.tracks if each.state == "held"), None)
+
+    @property
+    def detection(self) -> Detection | None:
+        """That of the held thing, if this frame has one."""
+        return held.detection if (held := self.held) else None
 
 
-MAX_LYING = 16
-"""Tracks of lying things at one station. Those that are not `placed` include mere clutter."""
+class Feedback(Message):
+    """What memory needs of a station's next frames."""
 
-
-class LyingThing(Message):
-    track: Id
-    detection: Detection
-    """As vision saw it when it had come to rest."""
-    placed: bool
-    """It was seen being put down, or the user drew its box. Only then can it be "this"."""
-    disturbed: bool = False
-    """Its pixels have changed: it is hidden, or is being taken."""
-
-
-class Lying(Message):
-    """All things that lie still at a station, in the order in which they came."""
-
-    header: FrameHeader
-    things: list[LyingThing] = Field(max_length=MAX_LYING)
+    station: Station
+    steady: bool = False
+    """Nothing is being learned or in doubt, so the held thing needs few detections."""
+    lacking: list[int] = []
+    """The tracks of which memory has no detection, as after its restart."""
 
 
 class DrawnBox(Message):
@@ -168,10 +154,10 @@ class Footage(Message):
     """What kept the camera from seeing well in most frames."""
     times: list[float] = []
     """For a video: the second of each detection. Pictures have none, and are never cut apart."""
-    absences: list[float] = []
-    """For a video: for how many seconds there was no object before each detection."""
-    carried: list[float] = []
-    """For a video: for how many seconds each detection's object was followed without a view."""
+    ends: list[float] = []
+    """For a video: the second up to which each detection's thing was followed."""
+    tracks: list[int] = []
+    """For a video: the track of each detection."""
 
     @property
     def shows_object(self) -> bool:
@@ -180,8 +166,7 @@ class Footage(Message):
 
     @model_validator(mode="after")
     def _has_all_times(self) -> Self:
-        if self.times and not len(self.times) == len(self.absences) == len(self.detections):
-            raise ValueError("there must be one time and one absence for each detection")
-        if self.carried and len(self.carried) != len(self.times):
-            raise ValueError("there must be one carried time for each time")
+        lengths = {len(each) for each in (self.times, self.ends, self.tracks)}
+        if lengths not in ({0}, {len(self.detections)}):
+            raise ValueError("there must be one time, end and track for each detection")
         return self

@@ -23,9 +23,9 @@ from showtell_proto.media import (
     Watch,
 )
 from showtell_proto.percepts import Percept
-from showtell_proto.sight import DrawnBox, Lying, Roi, Track, View
+from showtell_proto.sight import DrawnBox, Feedback, View
 from showtell_proto.talk import Audio, Heard, Recording, Say, Speaking, Transcript
-from showtell_proto.work import Free, Job, JobDone
+from showtell_proto.work import Free, Job, JobDone, LiveJob
 
 
 class Lane(Enum):
@@ -62,12 +62,11 @@ TOPICS = (
     Topic("simulate", Simulate, Lane.STREAM, "station", period=1.0),
     Topic("preview", Preview, Lane.STREAM, "station"),
     Topic("tap", Tap, Lane.STREAM, "station", period=1.0),
-    Topic("tapped", Tapped, Lane.STREAM, "roi.header.station", backlog=64),
+    Topic("tapped", Tapped, Lane.STREAM, "station", backlog=64),
     Topic("look", Look, Lane.STREAM, "run"),
     Topic("looked", Looked, Lane.STREAM, "to", backlog=16),
     Topic("view", View, Lane.STREAM, "header.station", backlog=8),
-    Topic("track", Track, Lane.STREAM, "header.station", backlog=4),
-    Topic("lying", Lying, Lane.STREAM, "header.station", period=1.0),
+    Topic("feedback", Feedback, Lane.STREAM, "station"),
     Topic("box", DrawnBox, Lane.EVENT, "station"),
     Topic("percept", Percept, Lane.EVENT, "station", period=0.5),
     Topic("event", ObjectEvent, Lane.EVENT),
@@ -84,7 +83,7 @@ TOPICS = (
     Topic("command", Command, Lane.EVENT),
     Topic("answer", Answer, Lane.EVENT, "to"),
     Topic("done", JobDone, Lane.EVENT, "to"),
-    Topic("roi", Roi, Lane.WORK, "header.station"),
+    Topic("live", LiveJob, Lane.WORK, "id"),
     Topic("job", Job, Lane.WORK, "id"),
     Topic("free", Free, Lane.WORK),
 )

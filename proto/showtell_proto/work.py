@@ -1,8 +1,8 @@
-"""What passes between the hub and the workers, apart from live ROIs."""
+"""What passes between the hub and the workers."""
 
-from showtell_proto.base import Box, ByteMap, Image, Message, Point, Vector
+from showtell_proto.base import Box, Message, Point, Vector
 from showtell_proto.requests import Reply, Request
-from showtell_proto.sight import Detection, Roi, Track, View
+from showtell_proto.sight import Detection, Instances, Roi
 
 VIEWS_PER_JOB = 4
 """So few that a live station hardly waits for its turn."""
@@ -19,32 +19,6 @@ class Pictures(Message):
     mask: bytes
 
 
-class Proposal(Message):
-    """A thing that the detector has found in a scene."""
-
-    relevance: ByteMap
-    """Covers the window, at a size of its own: up to 255 on the thing, and 0 away from it."""
-    window: Box | None = None
-    """None stands for the whole scene."""
-    objectness: float
-    """From 0 to 1: how sure the detector is that this is one whole thing."""
-
-
-class Survey(Message):
-    """One step of a search, for a worker."""
-
-    image: Image
-    proposals: list[Proposal] = []
-    """Those to describe. With none, the worker proposes."""
-
-
-class Surveyed(Message):
-    proposals: list[Proposal] = []
-    """The surest first."""
-    detections: list[Detection | None] = []
-    """One for each proposal that was sent; None if a closer look has not borne it out."""
-
-
 class Found(Message):
     """One thing in a scene."""
 
@@ -58,19 +32,23 @@ class Found(Message):
 
 
 class Job(Request):
-    """Work that must not be lost: an ROI from a file, a step of a search, or pictures to embed."""
-
-    roi: Roi | None = None
-    survey: Survey | None = None
+    detect: list[Roi] = []
+    describe: list[Roi] = []
+    """Each is a square around one thing, whose rough mask is its `relevance`."""
     pictures: list[Pictures] = []
+    """Stored views that need a vector in the feature space `space`."""
     space: str | None = None
 
 
+class LiveJob(Job):
+    """A station's job, which never waits behind those of files."""
+
+
 class JobDone(Reply):
-    view: View | None = None
-    """With `track`, the answer to an ROI."""
-    track: Track | None = None
-    surveyed: Surveyed | None = None
+    instances: list[Instances] = []
+    """One for each ROI in `detect`."""
+    detections: list[Detection | None] = []
+    """One for each ROI in `describe`; None if next to nothing is left of its mask."""
     vectors: list[Vector | None] = []
     """One for each of the pictures; None for one that cannot be read."""
     space: str | None = None

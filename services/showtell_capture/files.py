@@ -1,31 +1,33 @@
-"""The files service: attention for uploads, which need no station. Takes `look`; sends `looked`."""
+"""The files service: the loop for uploads, which need no station. Takes `look`; sends `looked`."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from showtell_capture.roi_selector import RoiSelector
+from showtell_capture.loop import Loop
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.bus.node import Node
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.files import scratch_folder
+from showtell_common.footage.stepping import Step, with_pictures
 from showtell_common.footage.watcher import station_for_files
-from showtell_common.imaging.resampling import size_of
 from showtell_common.media.frame import Frame
 from showtell_common.media.size import kept_size
-from showtell_proto.base import Message
-from showtell_proto.media import CalibrationFile, Look, Looked
+from showtell_proto.base import Image, Message
+from showtell_proto.media import CalibrationFile, Look, Looked, Tracked
 from showtell_proto.outcomes import Refusal
+from showtell_proto.sight import Feedback
 
-MAX_RUNS = 8
+MAX_RUNS = 128
+"""Each photo that is with the workers has a run of its own."""
 KEPT_SECONDS = 60.0
-"""A run that has been silent for longer is forgotten. If it goes on, it finds its object anew."""
+"""A run that has been silent for longer is forgotten."""
 
 
 @dataclass
 class _Run:
-    selector: RoiSelector
+    loop: Loop | None
     heard_at: float
     reply: Looked | None = None
 
@@ -50,28 +52,36 @@ class FilesService(Node):
         self._runs = {name: run for name, run in newest if now - run.heard_at < KEPT_SECONDS}
 
     def _reply(self, look: Look, now: float) -> Looked:
-        if look.run not in self._runs:
-            calibration = _loaded(look.calibration) if look.calibration else None
-            self._runs[look.run] = _Run(RoiSelector(self._station, look.run, calibration), now)
-        run = self._runs[look.run]
+        run = self._runs.setdefault(look.run, _Run(None, now))
         run.heard_at = now
         if run.reply is None or run.reply.id != look.id:
             with self.working():
-                if look.track:
-                    run.selector.follow(look.track)
-                roi = run.selector.look(_frame_of(look), photo=look.photo, steady=look.steady)
-            size = size_of(roi.image) if look.frame_size and roi.image is not None else None
-            roi = roi.model_copy(update={"image": None}) if size else roi
-            run.reply = Looked(id=look.id, to=look.sender, outcome=roi, image_size=size)
+                run.reply = Looked(id=look.id, to=look.sender, outcome=self._step(run, look))
         return run.reply
 
+    def _step(self, run: _Run, look: Look) -> Step | None:
+        if look.image is not None:
+            if run.loop is None:
+                calibration = _loaded(look.calibration) if look.calibration else None
+                run.loop = Loop(self._station, look.run, calibration, mode=look.mode)
+            feedback = Feedback(station=self._station.name, steady=look.steady)
+            step = run.loop.look(_frame_of(look, look.image), feedback)
+        elif run.loop and run.reply and isinstance(run.reply.outcome, list):
+            step = run.loop.take(look.instances)
+        else:
+            return None
+        step = with_pictures(step, run.loop.picture) if look.calibration else step
+        if isinstance(step, Tracked) and step.view.header.photo:
+            run.loop = None
+        return step
 
-def _frame_of(look: Look) -> Frame:
+
+def _frame_of(look: Look, image: Image) -> Frame:
     if look.frame_size is None:
-        return Frame(look.image, look.time, box=look.box)
+        return Frame(image, look.time, box=look.box)
     width, height = kept_size(*look.frame_size, "The frame")
     blank = np.zeros((height, width, 3), np.uint8)  # untouched pages cost nothing
-    return Frame(blank, look.time, box=look.box, thumbnail=look.image)
+    return Frame(blank, look.time, box=look.box, thumbnail=image)
 
 
 def _loaded(file: CalibrationFile) -> Calibration:

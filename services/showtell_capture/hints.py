@@ -11,9 +11,15 @@ SWAPPED = "The left and right eyes are swapped."
 MISFIT = "The calibration does not fit the frames: calibrate this camera again."
 TOO_FAR = "Bring it closer to the camera."
 TOO_NEAR = "Hold it a little farther from the camera."
+TOO_SMALL = "The object is too small in the picture: bring it closer."
+TOO_DARK = "It is too dark to make out an object."
+TWO_OBJECTS = "This looks like two objects: show one at a time."
+ONLY_PERSON = "It shows a person, and no object."
 
 DARKEST = 28
 """The grey level that the brightest spot must reach."""
+GLOOMY = 60
+"""If no object is found and hardly a spot is brighter, the light is blamed."""
 DIM = 80
 FAINTEST_EDGE = 0.6
 FAINTEST_EDGE_WHEN_DIM = 1.5
@@ -36,3 +42,8 @@ def exposure_hint(small: Map) -> str | None:
     else:
         needed = FAINTEST_EDGE_WHEN_DIM if max(blue, green, red) < DIM else FAINTEST_EDGE
     return COVERED if edge < needed else None
+
+
+def light_hint(small: Map) -> str | None:
+    """For a small picture in which no object was found."""
+    return TOO_DARK if (small > GLOOMY).mean() < 0.01 else None

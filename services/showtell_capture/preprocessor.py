@@ -13,9 +13,11 @@ from showtell_common.errors import ShowtellError
 from showtell_common.imaging.regions import MAP_SIDE, Map, Region
 from showtell_common.imaging.resampling import Size, fitted, resized, sample, size_of
 from showtell_common.media.frame import Frame
-from showtell_proto.base import Image
+from showtell_proto.base import Image, Position
 
 SMALLEST_MAP = 16
+LEAST_MEASURED = 0.2
+"""The share of a box whose depth must be known. A depth camera is blind from too close."""
 NEAREST_MARGIN = 0.85
 """Stereo looks a little nearer than the range, to tell "too near" from "not measured"."""
 
@@ -27,14 +29,6 @@ class Depth:
     camera: Map
     """The intrinsics, in map pixels."""
     source: Map | tuple[Stereo, Pair]
-
-    @property
-    def focal(self) -> float:
-        return float(self.camera[0, 0])
-
-    @property
-    def blind_up_close(self) -> bool:
-        return not isinstance(self.source, tuple)
 
     def detail(self, region: Region, size: Size, nearest: float) -> Map:
         """The depth of a region, given in pixels of the frame, at the given size."""
@@ -62,6 +56,22 @@ class PreparedFrame:
     def scale(self) -> float:
         """Map pixels per frame pixel."""
         return MAP_SIDE / max(size_of(self.picture))
+
+    @property
+    def frame(self) -> Region:
+        return Region.of((0, 0, *size_of(self.picture)))
+
+    def position(self, box: Region) -> Position | None:
+        """That of the thing in a box of the frame, which is nearer than what shows around it."""
+        if self.depth is None:
+            return None
+        place = box.scaled(self.scale)
+        depths = self.depth.small[place.grown(0.7).slices]
+        if np.count_nonzero(depths) <= LEAST_MEASURED * depths.size:
+            return None
+        ray = np.linalg.solve(self.depth.camera, [place.x, place.y, 1])
+        x, y, z = (ray * np.percentile(depths[depths > 0], 25)).tolist()
+        return x, y, z
 
 
 class Preprocessor:

@@ -3,12 +3,14 @@
 import cv2
 import numpy as np
 
+from showtell_capture.film import Film
+from showtell_capture.loop import Loop
+from showtell_capture.tracking.track import TrackedThing
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.regions import Map, Region
 from showtell_common.imaging.resampling import cut, fitted, resized, size_of
 from showtell_proto.base import Image
 from showtell_proto.media import Insight
-from showtell_proto.sight import Roi, Track
 
 PREVIEW_SIDE = 640
 INSIGHT_SIDE = 320
@@ -24,15 +26,17 @@ def preview(picture: Image) -> bytes:
     return encode_jpeg(resized(picture, fitted(size, min(PREVIEW_SIDE, max(size)))), QUALITY)
 
 
-def insights(
-    picture: Image, depth: Map | None, roi: Roi, found: tuple[Roi, Track] | None, far: float
-) -> dict[Insight, bytes]:
-    """`found` is vision's latest answer, and `far` the end of the peripersonal range."""
+def insights(loop: Loop, far: float) -> dict[Insight, bytes]:
+    """`far` is the end of the peripersonal range."""
+    if loop.film is None or loop.prepared is None:
+        return {}
+    picture, held = loop.picture, loop.film.held
     small = resized(picture, fitted(size_of(picture), INSIGHT_SIDE))
-    mask = _mask(*found) if found else np.full((8, 8, 3), BLANK, np.uint8)
-    made: dict[Insight, Map] = {"attention": _attention(small, roi), "mask": mask}
-    if depth is not None:
-        made["depth"] = cv2.resize(_depth(depth, far), size_of(small))
+    attention = _attention(small, loop.film, INSIGHT_SIDE / max(size_of(picture)))
+    mask = _mask(picture, held) if held else np.full((8, 8, 3), BLANK, np.uint8)
+    made: dict[Insight, Map] = {"attention": attention, "mask": mask}
+    if loop.prepared.depth:
+        made["depth"] = cv2.resize(_depth(loop.prepared.depth.small, far), size_of(small))
     return {kind: encode_jpeg(image, QUALITY) for kind, image in made.items()}
 
 
@@ -44,32 +48,25 @@ def _depth(metres: Map, far: float) -> Map:
     return coloured
 
 
-def _attention(small: Map, roi: Roi) -> Map:
-    """The ROI in colour on a dim frame, with a glow where it moves."""
+def _attention(small: Map, film: Film, zoom: float) -> Map:
+    """The tracks' boxes on a dim frame, with the held one in colour and a glow where it moves."""
     shown = cv2.cvtColor(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) // 3, cv2.COLOR_GRAY2BGR)
-    if roi.image is None and roi.carried is None:
-        return shown
-    region = Region.of(roi.box).scaled(INSIGHT_SIDE / max(roi.header.frame_size))
-    left, top, width, height = region.box
-    lit = small
-    if roi.motion is not None:
-        placing = np.array([[1.0, 0, left], [0, 1, top]])
-        motion = cv2.warpAffine(cv2.resize(roi.motion, (width, height)), placing, size_of(small))
-        glow = 0.6 * motion[..., None] / 255
-        lit = (small * (1 - glow) + np.multiply(WARM, glow)).astype(np.uint8)
-    shown[region.slices] = lit[region.slices]
-    return cv2.rectangle(shown, (left, top, width, height), WHITE, 1)
+    if held := film.held:
+        area = film.windows.around(held.box).scaled(zoom).slices
+        shown[area] = small[area]
+    glow = 0.6 * cv2.resize(film.motion.map, size_of(small))[..., None] / 255
+    shown = (shown * (1 - glow) + np.multiply(WARM, glow)).astype(np.uint8)
+    for track in film.tracker.tracks:
+        if track.views:
+            cv2.rectangle(shown, track.box.scaled(zoom).box, WHITE, 1 + (track is held))
+    return shown
 
 
-def _mask(roi: Roi, track: Track) -> Map:
-    """What vision found in an ROI, with all but the object dimmed."""
-    assert roi.image is not None and track.box is not None
-    zoom = roi.image.shape[1] / roi.box[2]
-    around = Region.of(track.box).moved(-roi.box[0], -roi.box[1]).scaled(zoom)
-    square = Region(around.x, around.y, around.side, around.side).grown(1.15).box
-    picture = cut(roi.image, square, (MASK_SIDE, MASK_SIDE))
-    corners = (np.subtract(track.outline, roi.box[:2]) * zoom - square[:2]) * MASK_SIDE / square[2]
-    outline = [corners.round().astype(np.int32)]
-    inside = cv2.fillPoly(np.zeros(picture.shape[:2], np.uint8), outline, 1)
-    shown = np.where(inside[..., None], picture, picture // 10 + np.array(BLANK, np.uint8))
-    return cv2.polylines(shown, outline, True, WHITE, 1, cv2.LINE_AA)
+def _mask(picture: Image, held: TrackedThing) -> Map:
+    """The detector's mask, carried to this frame, with all else dimmed."""
+    size = (MASK_SIDE, MASK_SIDE)
+    then, now = (
+        Region(e.x, e.y, e.side, e.side).grown(1.15) for e in (held.measured.box, held.box)
+    )
+    colours, inside = cut(picture, now.box, size), held.measured.relevance_in(then, size) > 127
+    return np.where(inside[..., None], colours, colours // 10 + np.array(BLANK, np.uint8))

@@ -1,34 +1,31 @@
 """The capture service.
 
-Takes `track`, `percept`, `done` and what the console sends; sends `roi`, `job`, `lying` and
-`preview`.
+Takes `done`, `feedback` and what the console sends; sends `live`, `view` and `preview`.
 """
 
 import math
 import time
+from dataclasses import replace
 
 from showtell_capture.cameras import check_station
 from showtell_capture.cameras.address import is_on_disk
 from showtell_capture.cameras.browser import BrowserFeed
 from showtell_capture.cameras.device import is_device
 from showtell_capture.cameras.feed import Feed
-from showtell_capture.lying_jobs import LyingJobs
+from showtell_capture.live import LiveLoop
+from showtell_capture.loop import Loop
 from showtell_capture.previews import insights, preview
-from showtell_capture.roi_selector import RoiSelector
 from showtell_capture.stereo.calibration import Calibration
-from showtell_common.bus.admission import wanted_space
 from showtell_common.bus.node import SILENCE, Node
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
-from showtell_common.imaging.codecs import compressed
 from showtell_common.media.frame import Frame
-from showtell_proto.base import Message
+from showtell_proto.base import Box, Image, Message
 from showtell_proto.health import Heartbeat
 from showtell_proto.media import BrowserFrame, Inspect, Preview, Simulate, Watch
-from showtell_proto.percepts import Percept
 from showtell_proto.requests import new_id
-from showtell_proto.sight import DrawnBox, Roi, Track
+from showtell_proto.sight import DrawnBox, Feedback
 
 IDLE_RATE = 4
 """Frames a second while nothing happens."""
@@ -40,15 +37,18 @@ class CaptureService(Node):
     def __init__(self, settings: Settings, station: StationSettings) -> None:
         check_station(station)
         self._calibration = Calibration.load(station.calibration) if station.calibration else None
-        kinds = (BrowserFrame, Simulate, Track, Percept, Watch, Inspect, DrawnBox)
+        kinds = (BrowserFrame, Simulate, Feedback, Watch, Inspect, DrawnBox)
         own = [(kind, station.name) for kind in kinds]
         super().__init__("capture", settings, [*own, Heartbeat], station.name)
         self._station = station
         self._feed: Feed | BrowserFeed | None = None
-        self._selector: RoiSelector | None = None
-        self._lying_jobs: LyingJobs | None = None
+        self._live: LiveLoop | None = None
+        self._frame: Frame | None = None
+        """The newest one, until the loop is free for it."""
+        self._seq = self._shown = 0
+        self._feedback: Feedback | None = None
+        self._drawn: Box | None = None
         self._opening: object = None
-        self._steady = False
         self._frame_fault: str | None = None
         self._look_at = self._watched_at = self._inspected_at = -math.inf
         # A recording would be over before anyone could see it.
@@ -61,12 +61,10 @@ class CaptureService(Node):
             self.abilities.add("browser_camera")
 
     def handle(self, message: Message, now: float) -> None:
-        if isinstance(message, Track) and self._selector:
-            self._selector.follow(message)
-        elif isinstance(message, Percept):
-            self._steady = message.steady
-        elif isinstance(message, DrawnBox) and self._selector:
-            self._selector.draw_box(message.box)
+        if isinstance(message, Feedback):
+            self._feedback = message
+        elif isinstance(message, DrawnBox):
+            self._drawn = message.box
         elif isinstance(message, BrowserFrame) and isinstance(self._feed, BrowserFeed):
             self._feed.offer(message)
         elif isinstance(message, Simulate) and isinstance(self._feed, BrowserFeed):
@@ -77,21 +75,18 @@ class CaptureService(Node):
             self._watched_at = self._inspected_at = now
         elif isinstance(message, Heartbeat):
             self._awaited.discard(message.service)
-            if self._selector and (space := wanted_space([message])):
-                self._selector.use_space(space)
 
     def tick(self, now: float) -> None:
         if self._awaited:
             return
         feed = self._feed = self._feed or Feed(self._station)
         try:
+            if self._live:
+                self._live.advance()
             if now >= self._look_at and (frame := feed.take(0)):
-                period = 1 / self._station.rate
-                self._look_at = max(self._look_at + period, now + period / 2)
-                self._look(feed, frame, now)
-                self._frame_fault = None
-                if self._selector and self._selector.is_idle:
-                    self._look_at = max(self._look_at, now + 1 / IDLE_RATE)
+                self._take_frame(feed, frame, now)
+            if self._frame and self._live and not self._live.is_busy:
+                self._look(self._live, self._frame, now)
         except ShowtellError as error:
             self._frame_fault = str(error)
         wait = self._look_at - time.monotonic()
@@ -103,37 +98,37 @@ class CaptureService(Node):
         if self._feed:
             self._feed.close()
 
-    def _look(self, feed: Feed | BrowserFeed, frame: Frame, now: float) -> None:
-        if self._selector is None or feed.opening != self._opening:
-            self._opening = feed.opening
-            calibration = self._calibration or feed.calibration
-            self._selector = RoiSelector(self._station, new_id(), calibration, feed.head, live=True)
-            self._lying_jobs = LyingJobs(self, self._selector)
-        with self.working():
-            roi = self._selector.look(frame, steady=self._steady)
-            # It would push an ROI with an image out of the hub's line, or overtake its view.
-            if not (roi.carried and self._selector.is_waiting):
-                self.send(compressed(roi))
-            if self._lying_jobs:
-                self._lying_jobs.advance(now)
-        self.facts["depth"] = "no" if self._selector.depth is None else "yes"
-        if self._selector.depth is None:
-            self.abilities.discard("depth")
-        else:
-            self.abilities.add("depth")
-        if now - self._watched_at < SILENCE:
-            self._show(self._selector, roi, inspected=now - self._inspected_at < SILENCE)
+    def _take_frame(self, feed: Feed | BrowserFeed, frame: Frame, now: float) -> None:
+        calibration = self._calibration or feed.calibration
+        if self._live is None or feed.opening != self._opening:
+            self._opening, self._feedback = feed.opening, None
+            self._live = LiveLoop(self, Loop(self._station, new_id(), calibration, feed.head))
+        period = 1 / self._station.rate
+        self._look_at = max(self._look_at + period, now + period / 2)
+        self._frame, self._seq = frame, self._seq + 1
+        if self._live.is_busy and not calibration:  # the preview does not wait for vision
+            self._show(self._live.loop, frame.image, now)
 
-    def _show(self, selector: RoiSelector, roi: Roi, *, inspected: bool) -> None:
-        assert selector.picture is not None
-        station = self._station
-        more = (
-            insights(selector.picture, selector.depth, roi, selector.found, station.far)
-            if inspected
-            else {}
+    def _look(self, live: LiveLoop, frame: Frame, now: float) -> None:
+        drawn, self._frame, self._drawn = self._drawn, None, None
+        with self.working():
+            live.look(replace(frame, box=drawn) if drawn else frame, self._feedback, self._seq)
+        self._frame_fault = None
+        if live.loop.is_idle:
+            self._look_at = max(self._look_at, now + 1 / IDLE_RATE)
+        has_depth = bool(live.loop.prepared and live.loop.prepared.depth)
+        self.facts["depth"] = "yes" if has_depth else "no"
+        (self.abilities.add if has_depth else self.abilities.discard)("depth")
+        self._show(live.loop, live.loop.picture, now)
+
+    def _show(self, loop: Loop, picture: Image, now: float) -> None:
+        if now - self._watched_at >= SILENCE or self._shown == self._seq:
+            return
+        station, self._shown = self._station, self._seq
+        more = insights(loop, station.far) if now - self._inspected_at < SILENCE else {}
+        self.send(
+            Preview(station=station.name, seq=self._seq, jpeg=preview(picture), insights=more)
         )
-        jpeg = preview(selector.picture)
-        self.send(Preview(station=station.name, seq=roi.header.seq, jpeg=jpeg, insights=more))
 
     def _report(self, feed: Feed | BrowserFeed) -> None:
         """Only the detail may name a file or an address."""

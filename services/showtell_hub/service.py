@@ -1,12 +1,9 @@
-"""The hub: takes `heartbeat`, `free`, `roi`, `job` and `tap`; sends `tapped`.
-
-It reads the body of no job, and that of an ROI only while the station is tapped.
-"""
+"""The hub: takes `heartbeat`, `free`, `live` and `job`. It reads the body of no job."""
 
 import logging
 import time
 
-from showtell_common.bus.node import SILENCE, Node
+from showtell_common.bus.node import Node
 from showtell_common.bus.sockets import Frames
 from showtell_common.config.settings import Settings
 from showtell_common.ports import bracketed
@@ -18,10 +15,8 @@ from showtell_hub.workers import Workers
 from showtell_proto.base import Message
 from showtell_proto.codec import WireError, check_size, decode
 from showtell_proto.health import Heartbeat
-from showtell_proto.media import Tap, Tapped
-from showtell_proto.sight import Roi
-from showtell_proto.topics import TOPIC_OF, topic_in
-from showtell_proto.work import Free, Job
+from showtell_proto.topics import topic_in
+from showtell_proto.work import Free, Job, LiveJob
 
 log = logging.getLogger(__name__)
 
@@ -40,10 +35,8 @@ class HubService(Node):
         self._key_check = Every(1.0)
         self._workers = Workers()
         self._dispatcher = Dispatcher(self._workers.admits)
-        self._taps: dict[bytes, float] = {}
-        """When each tap lapses, by the topic frame of its ROIs."""
         self._switchboard = Switchboard(self._address, self._keyring.secret, self._admits)
-        super().__init__("hub", settings, [Heartbeat, Tap])
+        super().__init__("hub", settings, [Heartbeat])
 
     def handle(self, message: Message, now: float) -> None:
         if isinstance(message, Heartbeat):
@@ -53,8 +46,6 @@ class HubService(Node):
                 for instance, name in self.machines.items()
                 if self._workers.has_refused(instance.encode())
             }
-        elif isinstance(message, Tap):
-            self._taps[TOPIC_OF[Roi].prefix(message.station)] = now + SILENCE
 
     def tick(self, now: float) -> None:
         if self._key_check.due(now) and self._let_in - set(self._keyring.machines().values()):
@@ -70,12 +61,9 @@ class HubService(Node):
                 self._take_work(peer, frames, now)
             except WireError as error:
                 self.note_malformed(error)
-        self._taps = {topic: until for topic, until in self._taps.items() if until > now}
         for worker, frames in self._dispatcher.assignments(now):
             with self.working():
                 work.send_multipart([worker, *frames])
-            if frames[0] in self._taps and isinstance(roi := decode(frames), Roi):
-                self.send(Tapped(roi=roi))
         self.counts["dropped"] = self._dispatcher.dropped
         if self._strangers > self._strangers_logged and self._refusal_line.due(now):
             self._strangers_logged = self._strangers
@@ -90,10 +78,8 @@ class HubService(Node):
         check_size(frames)
         topic = topic_in(frames[0])
         kind = topic.message if topic else None
-        if kind is Roi:
-            self._dispatcher.add_roi(frames, now)
-        elif kind is Job:
-            self._dispatcher.add_job(frames, now)
+        if kind in (Job, LiveJob):
+            self._dispatcher.add_job(frames, now, live=kind is LiveJob)
         elif isinstance(decode(frames), Free):
             self._dispatcher.add_worker(peer, now)
         else:

@@ -32,7 +32,7 @@ from showtell_proto import commands
 from showtell_proto.commands import Command, Edit, Query
 from showtell_proto.knowledge import Change, MemoryState, Vocabulary
 from showtell_proto.outcomes import Changes, Outcome, Perceived, Refusal, State
-from showtell_proto.sight import Lying, View
+from showtell_proto.sight import View
 
 ABANDONED_SECONDS = 600.0
 DEFAULT_CATEGORIES = CategorySettings()
@@ -107,13 +107,6 @@ class Memory:
     def see(self, view: View, now: float) -> bool:
         """False if the view came too late to count."""
         return self._see(view, now)
-
-    @guarded
-    def see_lying(self, lying: Lying) -> None:
-        for thing in lying.things:
-            self.knowledge.check_space(thing.detection)
-        if station := self.stations.get(lying.header.station):
-            station.see_lying(lying)
 
     @guarded
     def expire(self, now: float) -> None:
@@ -196,8 +189,9 @@ class Memory:
         return Vocabulary(objects=self.knowledge.listing(), facets=facets, sightings=sightings)
 
     def _see(self, view: View, now: float) -> bool:
-        if view.detection:
-            self.knowledge.check_space(view.detection)
+        for track in view.tracks:
+            if track.detection:
+                self.knowledge.check_space(track.detection)
         name = view.header.station
         if name not in self.stations:
             self.stations[name] = StationMemory(name, self.knowledge)
@@ -207,15 +201,15 @@ class Memory:
         if station.showing:
             self._go_on_learning(station.showing, now)
         if self._keeps_sightings and name not in self.private:
-            for sighting, picture in station.sightings():
-                showing = next(e for e in station.showings() if e.latest.picture is picture)
-                self._store.sightings.note(sighting, picture, showing.id)
+            for sighting, showing in station.sightings():
+                self._store.sightings.note(sighting, showing.latest.picture, showing.id)
         return True
 
     def _perceive(self, view: View, now: float) -> Perceived:
         self.private.add(view.header.station)
         self._see(view, now)
-        return Perceived(percept=self.stations[view.header.station].percept(now))
+        station = self.stations[view.header.station]
+        return Perceived(percept=station.percept(now), feedback=station.feedback())
 
     def _apply(self, command: Command, order: Edit, now: float, erased: int = 0) -> list[Change]:
         edits, sightings = self._edits(command.source), self._store.sightings

@@ -22,7 +22,7 @@ def answer(
                 "Memory is computing new features from its pictures; try again soon.", "unavailable"
             )
         case commands.Recognize():
-            return outcomes.Recognized(verdict=recognize(order.footage, knowledge))
+            return recognize(order.footage, knowledge)
         case commands.Judge():
             return search.judge(order, knowledge)
         case commands.ListObjects():

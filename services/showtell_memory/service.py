@@ -1,12 +1,11 @@
 """The memory service.
 
-Takes `view`, `lying`, `command`, `transfer` and `done`; sends `percept`, `event`, `memory`,
+Takes `view`, `command`, `transfer` and `done`; sends `percept`, `feedback`, `event`, `memory`,
 `vocabulary`, `answer`, `transferred` and `job`.
 """
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 
 from showtell_common.bus.node import SILENCE, Node
 from showtell_common.config.settings import Settings
@@ -24,7 +23,7 @@ from showtell_proto.knowledge import MemoryState, Vocabulary
 from showtell_proto.media import Transfer
 from showtell_proto.outcomes import Changes
 from showtell_proto.percepts import Percept
-from showtell_proto.sight import Lying, View
+from showtell_proto.sight import View
 from showtell_proto.topics import period_of
 
 WORK_SLICE = 0.003
@@ -44,7 +43,7 @@ class MemoryService(Node):
             order = ChangeFeatures(features=settings.features)
             self._memory.execute(Command(sender="local", source="settings", order=order), 0)
         self._memory.knowledge.categories.consolidate()  # its weights are not saved
-        super().__init__("memory", settings, [View, Lying, Command, Transfer])
+        super().__init__("memory", settings, [View, Command, Transfer])
         running = Running(hub=settings.hub, keys=settings.key_folder, key_file=settings.key_file)
         try:
             self._lock.announce(running)
@@ -66,9 +65,6 @@ class MemoryService(Node):
     def handle(self, message: Message, now: float) -> None:
         if isinstance(message, View):
             self._see(message, now)
-        elif isinstance(message, Lying):
-            with suppress(ShowtellError):  # of another feature space, which capture will notice
-                self._memory.see_lying(message)
         elif isinstance(message, Command) and isinstance(message.order, Recognize):
             self._waiting.setdefault(message.id, (message, now))
         elif isinstance(message, Command):
@@ -128,7 +124,9 @@ class MemoryService(Node):
                 self._trouble, self._troubled_at = str(error), now
                 self._report_problem(now)
         if counted:
-            self._send_percept(self._memory.stations[view.header.station].percept(now))
+            station = self._memory.stations[view.header.station]
+            self.send(station.feedback())
+            self._send_percept(station.percept(now))
         else:
             self.counts["dropped"] += 1
 
@@ -141,9 +139,8 @@ class MemoryService(Node):
 
     def _is_from_before_switch(self, view: View, now: float) -> bool:
         others = {space.name for space in self._spaces.values()} - {self.space}
-        return bool(
-            view.detection and view.detection.space in others and now - self._since < SILENCE
-        )
+        is_other = any(each.detection and each.detection.space in others for each in view.tracks)
+        return is_other and now - self._since < SILENCE
 
     def _announce_space(self, now: float) -> None:
         self.space = self.facts["space"] = self._memory.knowledge.space.name

@@ -1,7 +1,4 @@
-"""A vision worker.
-
-Takes `roi`, `job` and `memory`; sends `view`, `track`, `done` and `free`.
-"""
+"""A vision worker. Takes `live`, `job` and `memory`; sends `done` and `free`."""
 
 import time
 
@@ -12,10 +9,8 @@ from showtell_common.features.spaces import features_of
 from showtell_common.timing import Every
 from showtell_proto.base import Message
 from showtell_proto.knowledge import MemoryState
-from showtell_proto.sight import Roi
 from showtell_proto.work import Free, Job, JobDone
 from showtell_vision.features.registry import Registry
-from showtell_vision.survey import survey
 from showtell_vision.vision import Vision
 
 RETRY_SECONDS = 10.0
@@ -42,10 +37,9 @@ class VisionService(Node):
             self._live = self._registry.spaces.get(features_of(message.space), self._live)
             self.space = self.facts["space"] = self._live.name
             self._works_from = 0
-        elif isinstance(message, Roi | Job):
+        elif isinstance(message, Job):
             self._worked = True
-            wanted = isinstance(message, Job) and message.space
-            kind = features_of(wanted or self._live.name)
+            kind = features_of(message.space or self._live.name)
             # A job for features that this worker lacks is resent, and may find one that has them.
             if kind in self._registry.spaces and (vision := self._loaded(kind)):
                 with self.working():
@@ -70,17 +64,13 @@ class VisionService(Node):
             return None
         return self._vision
 
-    def _work(self, work: Roi | Job, vision: Vision) -> None:
-        if isinstance(work, Roi):
-            view, track = vision.see(work)
-            if not work.carried:
-                self.send(track)
-            self.send(view)
-        elif work.roi:
-            view, track = vision.see(work.roi)
-            self.send(JobDone(id=work.id, to=work.sender, view=view, track=track))
-        elif work.survey:
-            self.send(JobDone(id=work.id, to=work.sender, surveyed=survey(work.survey, vision)))
-        else:
-            vectors = vision.embed_all(vision.space.name, work.pictures)
-            self.send(JobDone(id=work.id, to=work.sender, vectors=vectors, space=vision.space.name))
+    def _work(self, job: Job, vision: Vision) -> None:
+        done = JobDone(
+            id=job.id,
+            to=job.sender,
+            instances=vision.detect(job.detect),
+            detections=vision.describe(job.describe),
+            vectors=vision.embed_all(vision.space.name, job.pictures),
+            space=vision.space.name,
+        )
+        self.send(done)

@@ -22,7 +22,6 @@ from showtell_common.media.bundles import read_bundle, refuse_labelled
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons import open_lessons
 from showtell_common.media.pictures import read_photo
-from showtell_common.search import find_objects
 from showtell_proto import commands
 from showtell_proto.knowledge import Change, KnownObject, Lesson
 from showtell_proto.percepts import Percept
@@ -121,7 +120,7 @@ class Memory(Methods):
                 yield self._latest
 
     def _watcher(self, calibration: Path | None) -> Watcher:
-        return Watcher.through(self._session(), self._settings, calibration)
+        return Watcher.of(self._settings, calibration, self._session())
 
     def _teach(
         self, name: str, files: Files, calibration: Path | None, skipped: Skipped
@@ -161,7 +160,7 @@ class Memory(Methods):
 
     def _find(self, picture: Path, name: str) -> Scene:
         photo = read_photo(picture, name)
-        found = find_objects(photo.image, self._session(), photo.scale)
+        found = self._watcher(None).find(photo, self._session())
         return Scene(source=name, objects=[Thing(**dict(each)) for each in found])
 
     def _rename(self, object_id: int, name: str) -> Change:

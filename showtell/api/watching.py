@@ -17,11 +17,12 @@ from showtell_capture.cameras.address import is_on_disk
 from showtell_capture.cameras.device import is_device
 from showtell_capture.cameras.feed import Feed
 from showtell_capture.cameras.turning import turned
-from showtell_capture.roi_selector import RoiSelector
+from showtell_capture.loop import Loop
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
+from showtell_common.footage.stepping import view_of
 from showtell_common.footage.watcher import station_for_files
 from showtell_common.imaging.resampling import Size, size_of
 from showtell_common.media.frame import Frame
@@ -30,6 +31,7 @@ from showtell_proto.base import Image
 from showtell_proto.commands import Perceive
 from showtell_proto.percepts import ObjectInView, Percept
 from showtell_proto.requests import new_id
+from showtell_proto.sight import Feedback
 
 Percepts = Generator[LivePercept]
 CAMERA_PATIENCE = 30.0
@@ -48,7 +50,7 @@ class Watch:
         self._station = StationSettings.model_validate(defaults | equipment)
         self._rate: float | None = self._station.rate if "rate" in equipment else None
         self._session = session
-        self._steady = False
+        self._feedback: Feedback | None = None
         file = self._station.calibration
         self._calibration = Calibration.load(file) if file else None
 
@@ -78,40 +80,38 @@ class Watch:
 
     def _of_frames(self, frames: Generator[Frame]) -> Percepts:
         station = self._station
-        selector = RoiSelector(station, new_id(), self._calibration)
+        loop = Loop(station, new_id(), self._calibration)
         with closing(frames):
             for frame in frames:
-                yield self._percept(selector, turned(frame, station.rotate, station.mirror))
+                yield self._percept(loop, turned(frame, station.rotate, station.mirror))
 
     def _of_camera(self) -> Percepts:
         """A camera that never gave a frame is an error. One that fails later is waited for."""
-        station, selector, opening = self._station, None, None
+        station, loop, opening = self._station, None, None
         with closing(Feed(station, patience=CAMERA_PATIENCE)) as feed:
             while not feed.has_ended:
                 if frame := feed.take(OFFLINE_PERIOD):
                     due = time.monotonic() + 1 / station.rate
-                    if selector is None or feed.opening != opening:
+                    if loop is None or feed.opening != opening:
                         calibration, opening = self._calibration or feed.calibration, feed.opening
-                        selector = RoiSelector(station, new_id(), calibration, feed.head)
-                    yield self._percept(selector, frame)
+                        loop = Loop(station, new_id(), calibration, feed.head)
+                    yield self._percept(loop, frame)
                     time.sleep(max(due - time.monotonic(), 0))
-                elif (problem := feed.problem) and selector is None:
+                elif (problem := feed.problem) and loop is None:
                     raise ShowtellError(problem, "unavailable")
                 elif problem:
                     yield LivePercept(station=station.name, state="offline", hint=problem)
 
-    def _percept(self, selector: RoiSelector, frame: Frame) -> LivePercept:
+    def _percept(self, loop: Loop, frame: Frame) -> LivePercept:
         session = self._session()
         with explained():
-            view, track = session.see(selector.look(frame, steady=self._steady))
-            selector.follow(track)
-            percept = session.ask(Perceive(view=view)).percept
-        self._steady = percept.steady
-        assert selector.picture is not None
-        # A copy, since attention compares the next frame with this one, and the caller may paint.
-        picture = Picture(selector.picture.copy())
+            view = view_of(frame, loop, session, self._feedback)
+            answer = session.ask(Perceive(view=view))
+        percept, self._feedback = answer.percept, answer.feedback
+        # A copy, since the caller may paint on it.
+        picture = Picture(loop.picture.copy())
         if frame.scale != 1:
-            picture.size = _own_size(frame, selector.picture)
+            picture.size = _own_size(frame, loop.picture)
             percept = _enlarged(percept, frame.scale, picture.size)
         return LivePercept(**dict(percept)).about(picture)
 

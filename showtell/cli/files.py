@@ -77,7 +77,7 @@ def teach(
         for note in found.notes:
             _note(note)
         settle_features(session, settings.features)
-        watcher = Watcher.through(session, settings, settings.calibration)
+        watcher = Watcher.of(settings, settings.calibration, session)
         taught = 0
         for lesson in found.lessons:
             with faults.passing_over(lesson.source):
@@ -151,7 +151,7 @@ def recognize(
     faults = Faults()
     with open_session(settings) as session:
         settle_features(session, settings.features)
-        watcher = Watcher.through(session, settings, settings.calibration)
+        watcher = Watcher.of(settings, settings.calibration, session)
         for source in showings:
             showing, verdict = Path(source), None
             with faults.passing_over(showing):
@@ -175,7 +175,7 @@ def _recognized(
 
     outlines = Outlines()
     with _progress(read_showing(showing, faults.report), str(showing)) as frames:
-        on_view = outlines.note if annotate else None
+        on_view = outlines.note if annotate else lambda seen: None
         verdict = watcher.recognize(frames, str(showing), session, on_view)
     if annotate:
         with _progress(read_showing(showing, lambda error: None), "Annotating") as frames:

@@ -32,12 +32,12 @@ def find(
     config: Config = None,
 ) -> None:
     """Find the taught objects in each picture, and say where they are."""
+    from showtell.runtime.pipeline import Watcher
     from showtell.runtime.session import open_session, settle_features
     from showtell_common.imaging.codecs import encode_jpeg
     from showtell_common.imaging.drawing import annotated
     from showtell_common.media.file import File
     from showtell_common.media.pictures import read_photo
-    from showtell_common.search import find_objects
 
     settings = load_settings({"data": data, "features": features}, config)
     faults = Faults()
@@ -50,7 +50,7 @@ def find(
             with faults.passing_over(Path(source)):
                 with File.at(Path(source)).open() as content:
                     photo = read_photo(content, source)
-                found = find_objects(photo.image, session, photo.scale)
+                found = Watcher.of(settings, None, session).find(photo, session)
                 if annotate:
                     drawn = encode_jpeg(annotated(photo.image, found, photo.scale))
                     unused_path(annotate, Path(source).stem, ".jpg").write_bytes(drawn)

@@ -13,13 +13,15 @@ from numpy.typing import NDArray
 
 from showtell_common.errors import ShowtellError
 from showtell_common.files import atomic_file, unused_path
-from showtell_common.footage.seeing import Seen
+from showtell_common.footage.stepping import carried
+from showtell_common.footage.watcher import Seen
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.drawing import annotated
 from showtell_common.media.display import BT601
 from showtell_common.media.frame import Frame
 from showtell_proto.base import Box, Image
-from showtell_proto.percepts import FileVerdict
+from showtell_proto.percepts import FileVerdict, Span
+from showtell_proto.sight import Track
 from showtell_proto.work import Found
 
 TIME_BASE = Fraction(1, 90_000)
@@ -37,31 +39,37 @@ class Outlines:
 
     def __init__(self) -> None:
         self._times: list[float] = []
-        self._places: list[_Place | None] = []
+        self._places: list[dict[str, _Place]] = []
+        self._described: dict[int, Track] = {}
 
     def note(self, seen: Seen) -> None:
-        found = seen.view.detection
+        tracks, is_video = seen.view.tracks, not (seen.frame.source or seen.view.header.photo)
+        self._described |= {each.id: each for each in tracks if each.detection}
+        places = {}
+        for track in tracks:
+            if earlier := self._described.get(track.id):
+                found = carried(earlier, track)
+                place = _Place(found.box, np.array(found.outline, np.int32))
+                places[str(track.id) if is_video else track.state] = place
         self._times.append(seen.frame.time)
-        self._places.append(_Place(found.box, np.array(found.outline, np.int32)) if found else None)
+        self._places.append(places)
 
     def drawn(self, frame: Frame, verdict: FileVerdict) -> Image:
-        """With the newest outline up to this frame. Outside a showing, a video is left as it is."""
-        place = self._places[max(bisect_right(self._times, frame.time) - 1, 0)]
-        spans = [
-            span
+        """With the newest outlines up to this frame. Outside a showing, it is left as it is."""
+        places = self._places[max(bisect_right(self._times, frame.time) - 1, 0)]
+        told: dict[str, Span | FileVerdict] = {
+            span.track.partition("-")[0]: span
             for span in verdict.showings
             if span.start - ROUNDING <= frame.time <= span.end + ROUNDING
+        }
+        if verdict.state != "nothing":
+            told["held" if "held" in places else "placed"] = verdict
+        things = [
+            Found(name=each.name, confidence=each.confidence, box=box, outline=outline.tolist())
+            for key, (box, outline) in places.items()
+            if (each := told.get(key))
         ]
-        if place is None or verdict.state == "nothing" or (verdict.showings and not spans):
-            return frame.image
-        told = spans[0] if spans else verdict
-        thing = Found(
-            name=told.name,
-            confidence=told.confidence,
-            box=place.box,
-            outline=place.outline.tolist(),
-        )
-        return annotated(frame.image, [thing])
+        return annotated(frame.image, things) if things else frame.image
 
 
 def write_annotated(

@@ -22,6 +22,7 @@ from showtell_common.bus.remote import Remote, ask_through
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import features_of
+from showtell_common.footage.stepping import Workers
 from showtell_memory.storage.lock import FolderLock, Running
 from showtell_proto.base import Vector
 from showtell_proto.commands import (
@@ -39,8 +40,8 @@ from showtell_proto.commands import (
 from showtell_proto.knowledge import FeatureKind, MemoryState
 from showtell_proto.outcomes import Outcome
 from showtell_proto.requests import Request
-from showtell_proto.sight import Roi, Track, View
-from showtell_proto.work import Pictures, Survey, Surveyed
+from showtell_proto.sight import Detection, Instances, Roi
+from showtell_proto.work import Pictures
 
 if TYPE_CHECKING:
     from showtell_memory.memory import Memory
@@ -54,11 +55,7 @@ MOST_THREADS = 4
 """The networks are too small to gain from more."""
 
 
-class Session(Asker, Protocol):
-    def see(self, roi: Roi) -> tuple[View, Track]: ...
-
-    def survey(self, step: Survey) -> Surveyed: ...
-
+class Session(Asker, Workers, Protocol):
     def embed(self, space: str, views: Sequence[Pictures]) -> list[Vector | None]: ...
 
     def advance(self) -> None:
@@ -126,15 +123,13 @@ class Local:
                 self._memory.consolidate()
             return self._memory.execute(command(order=order), time.monotonic())
 
-    def see(self, roi: Roi) -> tuple[View, Track]:
+    def detect(self, rois: Sequence[Roi]) -> list[Instances]:
         with self._turn:
-            return self._vision_in(self._memory.knowledge.space.name).see(roi)
+            return self._vision_in(self._memory.knowledge.space.name).detect(rois)
 
-    def survey(self, step: Survey) -> Surveyed:
-        from showtell_vision.survey import survey
-
+    def describe(self, rois: Sequence[Roi]) -> list[Detection | None]:
         with self._turn:
-            return survey(step, self._vision_in(self._memory.knowledge.space.name))
+            return self._vision_in(self._memory.knowledge.space.name).describe(rois)
 
     def embed(self, space: str, views: Sequence[Pictures]) -> list[Vector | None]:
         return self._vision_in(space).embed_all(space, views)

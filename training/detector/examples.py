@@ -22,7 +22,7 @@ from training.scenes.material import Material
 Arrays = dict[str, NDArray[Any]]
 
 # Columns and rows of patches.
-FRAME, SQUARE, LARGE, CLOSE, CLOSER = (16, 12), (13, 13), (22, 16), (8, 8), (11, 11)
+FRAME, SQUARE, LARGE, CLOSE, CLOSER = (16, 12), (13, 13), (22, 16), (9, 9), (11, 11)
 TOKEN_SCALE = 32
 """Tokens are kept in a byte, with so many levels to a standard deviation."""
 THIN_SHARE = 0.35
@@ -50,7 +50,7 @@ def _windows(rng: Generator, canvas: Canvas) -> Iterator[Canvas]:
     if rng.random() < 0.75:
         yield wide_window(rng, canvas, (grid[0] * PATCH, grid[1] * PATCH))
     if rng.random() < 0.8:
-        grid = CLOSE if rng.random() < 0.75 else CLOSER
+        grid = CLOSE if rng.random() < 0.5 else CLOSER
         yield close_window(rng, canvas, (grid[0] * PATCH, grid[1] * PATCH))
 
 
@@ -59,7 +59,7 @@ def targets(window: Canvas) -> Arrays:
     columns, rows = (side // PATCH for side in window.size)
     fine = columns * CELLS, rows * CELLS
     allowed = cv2.resize(window.allowed, fine, interpolation=cv2.INTER_NEAREST_EXACT)
-    areas = np.zeros(allowed.shape, np.float32)
+    areas, instances = np.zeros(allowed.shape, np.float16), np.zeros_like(allowed)
     boxes = np.zeros((rows * BOX_CELLS, columns * BOX_CELLS, 4), np.float32)
     covers = np.zeros(boxes.shape[:2], np.float32)
     for number in np.unique(window.instances[window.instances > 0]):
@@ -68,12 +68,19 @@ def targets(window: Canvas) -> Arrays:
         if not (inside := share > THIN_SHARE).any():
             continue
         allowed[inside], areas[inside] = window.allowed[mask][0], inside.sum()
+        instances[inside] = number
         # The cells at the rim learn the box too, since the mask may spill into them.
         cover = _coarse(inside) + 0.1 * _coarse(dilated(inside, 1))
         x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
         boxes[cover > covers] = np.divide((x, y, x + width, y + height), PATCH)
         covers = np.maximum(covers, cover)
-    return {"allowed": allowed, "areas": areas, "boxes": boxes, "covers": covers}
+    return {
+        "allowed": allowed,
+        "instances": instances,
+        "areas": areas,
+        "boxes": boxes,
+        "covers": covers,
+    }
 
 
 def _coarse(mask: Map) -> Map:
@@ -102,4 +109,7 @@ def load(folder: Path) -> list[Arrays]:
         with np.load(path) as file:
             part = dict(file)
         parts[part["tokens"].shape[1:]].append(part)
-    return [{key: np.concatenate([p[key] for p in ps]) for key in ps[0]} for ps in parts.values()]
+    return [
+        {key: np.concatenate([part.pop(key) for part in same]) for key in list(same[0])}
+        for same in parts.values()
+    ]

@@ -12,6 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from showtell_vision.detection.network import BOX_CELLS
 from training.classes import CLASSES, ROOM, SHOWN, THING
 from training.detector.examples import TOKEN_SCALE, Arrays, load
+from training.detector.foreground import draw_foreground
 from training.detector.head import Head, export, restore
 
 BATCH_PATCHES = 2000
@@ -20,6 +21,8 @@ LEANING = 0.25
 """How much an unlabelled cell is taught as room. Raise it for less clutter, and more misses."""
 EVEN_AREA = 150
 """Cells. The cells of a smaller thing count for more, so that a pen matters as a book does."""
+HAS_BFLOAT16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+"""It halves the time where the CPU has it, and is very slow elsewhere."""
 
 
 def train_head(examples: Path, out: Path, epochs: int, seed: int, start: Path | None) -> None:
@@ -48,10 +51,14 @@ def fit(
     for order in orders:
         history = []
         for group, chosen in order:
-            batch = {key: torch.from_numpy(values[chosen]) for key, values in group.items()}
+            drawn = {key: values[chosen] for key, values in group.items()}
+            labels = zip(drawn["allowed"], drawn["instances"], strict=True)
+            drawn["foreground"] = np.stack([draw_foreground(rng, *each) for each in labels])
+            batch = {key: torch.from_numpy(values) for key, values in drawn.items()}
             kept = torch.rand(len(chosen), 1, 1, len(head.mean)) > DROPOUT
             tokens = batch["tokens"].float().mul_(kept / (1 - DROPOUT) / TOKEN_SCALE)
-            classes, sides, overlap = head.logits(tokens)
+            with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+                classes, sides, overlap = head.logits(tokens, batch["foreground"])
             losses = torch.stack(
                 [*_class_losses(classes, batch), *_box_losses(sides, overlap, batch)]
             )
@@ -80,7 +87,7 @@ def _class_losses(logits: Tensor, batch: dict[str, Tensor]) -> tuple[Tensor, Ten
     right = (chances * (allowed[:, None] & bits > 0)).sum(1)
     is_thing = allowed & THING == allowed
     leans = LEANING * (allowed & (ROOM | SHOWN) == ROOM) * (allowed != ROOM)
-    weights = torch.where(is_thing, (EVEN_AREA / batch["areas"].clip(4)).sqrt().clip(1, 4), 1)
+    weights = torch.where(is_thing, (EVEN_AREA / batch["areas"].float().clip(4)).sqrt().clip(1, 4), 1)
     entropy = -weights * (right + 1e-7).log() - leans * (chances[:, 0] + 1e-7).log()
     found = chances[:, 3:].sum(1) * (is_thing + (allowed & THING == 0) + leans)
     shared, both = (found * is_thing).sum((1, 2)), (found + is_thing).sum((1, 2))

@@ -6,7 +6,7 @@ import onnx
 import torch
 from onnx.numpy_helper import to_array
 from torch import Tensor, nn
-from torch.nn.functional import pixel_shuffle
+from torch.nn.functional import pixel_shuffle, pixel_unshuffle
 from torch.nn.utils import parametrize
 
 from showtell_vision.detection.network import BOX_CELLS, CELLS
@@ -46,29 +46,30 @@ class Head(nn.Module):
         super().__init__()
         self.mean, self.spread = nn.Buffer(mean), nn.Buffer(spread)
         self.first = nn.Linear(len(mean), WIDTH)
+        self.cue = nn.Linear(CELLS**2, WIDTH, bias=False)
         self.blocks = nn.ModuleList(Block(attends) for attends in (True, True, False))
         self.norm = nn.LayerNorm(WIDTH)
         self.classes = nn.Linear(WIDTH, CLASSES * CELLS**2)
         self.boxes = nn.Linear(WIDTH, 5 * BOX_CELLS**2)
 
-    def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """What the product runs. `tokens` are 1 x rows x columns x channels."""
+    def forward(self, tokens: Tensor, foreground: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """What the product runs, on 1 x rows x columns x channels and on 1 x the fine cells."""
         limit = 127 / TOKEN_SCALE
-        classes, sides, overlap = self.logits(
-            ((tokens - self.mean) / self.spread).clip(-limit, limit)
-        )
+        standardised = ((tokens - self.mean) / self.spread).clip(-limit, limit)
+        classes, sides, overlap = self.logits(standardised, foreground)
         return classes.softmax(1), sides, overlap.sigmoid()
 
-    def logits(self, standardised: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def logits(self, standardised: Tensor, foreground: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Planes of class logits, of the distances in patches to the left, top, right and bottom
         of each cell's thing, and of the logit of that box's expected overlap with the true one.
         """
-        state, nearness = self.first(standardised), _nearness(standardised)
+        cells = pixel_unshuffle(foreground[:, None], CELLS).permute(0, 2, 3, 1)
+        state, nearness = self.first(standardised) + self.cue(cells), _nearness(standardised)
         for block in self.blocks:
             state = block(state, nearness)
         state = self.norm(state)
-        classes = pixel_shuffle(self.classes(state).permute(0, 3, 1, 2), CELLS)
-        boxes = pixel_shuffle(self.boxes(state).permute(0, 3, 1, 2), BOX_CELLS)
+        classes = pixel_shuffle(self.classes(state).float().permute(0, 3, 1, 2), CELLS)
+        boxes = pixel_shuffle(self.boxes(state).float().permute(0, 3, 1, 2), BOX_CELLS)
         return classes, (boxes[:, :4] + 0.5).clip(-4, 4).exp(), boxes[:, 4]
 
 
@@ -110,11 +111,11 @@ def export(head: Head, path: Path) -> None:
             parametrize.register_parametrization(layer, "weight", _Bytes(), unsafe=True)
     torch.onnx.export(
         head,
-        (torch.zeros(1, 3, 4, len(head.mean)),),
+        (torch.zeros(1, 3, 4, len(head.mean)), torch.zeros(1, 3 * CELLS, 4 * CELLS)),
         path,
-        input_names=["tokens"],
+        input_names=["tokens", "foreground"],
         output_names=["classes", "sides", "overlap"],
-        dynamic_axes={"tokens": {1: "rows", 2: "columns"}},
+        dynamic_axes={"tokens": {1: "rows", 2: "columns"}, "foreground": {1: "y", 2: "x"}},
         do_constant_folding=False,
         opset_version=17,
         dynamo=False,

@@ -8,11 +8,10 @@ from showtell_common.imaging.codecs import decode, encode_jpeg
 from showtell_common.imaging.regions import Region
 from showtell_common.imaging.resampling import Size
 from showtell_proto.base import Image
-from showtell_vision.segmentation.candidates import painted_out
-from training.classes import BACKGROUND, ROOM, SHOWN, THING
+from training.classes import SHOWN, THING
 from training.scenes.canvas import Canvas
 from training.scenes.material import body_of
-from training.sprites import clouds, log_uniform
+from training.sprites import log_uniform
 
 
 def photograph(rng: Generator, picture: Image) -> Image:
@@ -30,21 +29,6 @@ def photograph(rng: Generator, picture: Image) -> Image:
     picture = cv2.transform(picture, np.c_[mixing, np.full(3, rng.choice([0, 0, 0, 15, 35]))])
     noise = rng.integers(0, 2 + int(log_uniform(rng, 1, 16)), picture.shape, np.uint8)
     return decode(encode_jpeg(cv2.add(picture, noise), int(rng.integers(45, 96))))
-
-
-def without_room(rng: Generator, scene: Canvas) -> None:
-    """Paints out the room as a station does, which leaves a ragged rim of it around the rest."""
-    moving = body_of(scene) | (scene.allowed & SHOWN > 0) & (scene.instances > 0)
-    away = cv2.distanceTransform(np.uint8(1) - moving, cv2.DIST_L2, 3)
-    ragged = clouds(rng, len(away), scene.size[0], int(rng.integers(6, 24)))[..., 0]
-    kept = away <= log_uniform(rng, 2, 12) * np.exp(0.7 * ragged).clip(0.3, 4)
-    for number in np.unique(scene.instances[scene.instances > 0]):
-        if kept[thing := scene.instances == number].mean() < 0.7:
-            scene.allowed[thing], scene.instances[thing] = ROOM, 0
-    scene.allowed[~kept], scene.instances[~kept] = ROOM, 0
-    scene.allowed[scene.allowed == BACKGROUND] = ROOM
-    coarse = cv2.resize(kept.astype(np.float32), None, None, 0.25, 0.25, cv2.INTER_AREA)
-    scene.picture = painted_out(scene.picture, cv2.resize(coarse, scene.size))
 
 
 def wide_window(rng: Generator, scene: Canvas, size: Size, least: float = 0.75) -> Canvas:

@@ -15,7 +15,7 @@ from showtell_common.imaging.masks import components, dilated
 from showtell_common.imaging.regions import Region
 from training.classes import BACKGROUND, BODY, HAND, LOOSE, PERSON, ROOM, SHOWN, THING
 from training.scenes import people, things
-from training.scenes.camera import photograph, wide_window, without_room
+from training.scenes.camera import photograph, wide_window
 from training.scenes.canvas import Canvas
 from training.scenes.material import Material
 from training.sprites import (
@@ -46,8 +46,6 @@ SHARES = {
 def scene(rng: Generator, material: Material, kind: str) -> Canvas:
     canvas = KINDS[kind](rng, material)
     canvas.picture = photograph(rng, canvas.picture)
-    if (canvas.allowed & (BODY | SHOWN)).any() and rng.random() < 0.45:
-        without_room(rng, canvas)
     return canvas
 
 

@@ -10,7 +10,7 @@ from showtell_proto.commands import Command
 from showtell_proto.media import Look, Transfer
 from showtell_proto.requests import Reply, Request
 from showtell_proto.talk import Heard, Recording, Say
-from showtell_proto.work import Job
+from showtell_proto.work import Job, LiveJob
 
 FIRST_PAUSE = 0.4
 LONGEST_PAUSE = 2.0
@@ -20,7 +20,7 @@ SILENCE: dict[type[Request], str] = {
     Recording: "The speech service did not answer in time; it may still be fetching its model.",
     Transfer: "Memory did not answer in time.",
     Look: "The files service did not answer in time; start it with `showtell run files`.",
-    Job: "No vision worker answered in time.",
+    **dict.fromkeys((Job, LiveJob), "No vision worker answered in time."),
 }
 
 

@@ -1,6 +1,8 @@
 """Memory and the vision workers, as seen from another process."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import cast
 
@@ -9,11 +11,12 @@ from showtell_common.errors import ShowtellError
 from showtell_proto.base import Vector
 from showtell_proto.commands import Answer, Command, Expecting, Order, Result
 from showtell_proto.outcomes import Outcome, Refusal
-from showtell_proto.sight import Roi, Track, View
-from showtell_proto.work import Job, JobDone, Pictures, Survey, Surveyed
+from showtell_proto.sight import Detection, Instances, Roi
+from showtell_proto.work import VIEWS_PER_JOB, Job, JobDone, Pictures
 
 COMMAND_PATIENCE = 15.0
 JOB_PATIENCE = 30.0
+JOBS_AT_ONCE = 4
 
 
 def ask_through(execute: Callable[[Order], Outcome], order: Expecting[Result]) -> Result:
@@ -39,17 +42,22 @@ class Remote:
         command = Command(sender=self.node.instance, source=self.source, order=order)
         return self.node.request(command, Answer, self.patience).result().outcome
 
-    def see(self, roi: Roi) -> tuple[View, Track]:
-        job = Job(sender=self.node.instance, roi=roi)
-        done = self.node.request(job, JobDone, JOB_PATIENCE).result()
-        assert done.view and done.track
-        return done.view, done.track
+    def detect(self, rois: Sequence[Roi]) -> list[Instances]:
+        return [each for done in self._in_jobs("detect", rois) for each in done.instances]
 
-    def survey(self, step: Survey) -> Surveyed:
-        job = Job(sender=self.node.instance, survey=step)
-        done = self.node.request(job, JobDone, JOB_PATIENCE).result()
-        assert done.surveyed
-        return done.surveyed
+    def describe(self, rois: Sequence[Roi]) -> list[Detection | None]:
+        return [each for done in self._in_jobs("describe", rois) for each in done.detections]
+
+    def _in_jobs(self, step: str, rois: Sequence[Roi]) -> Iterator[JobDone]:
+        """Small jobs, so that live stations get their turn in between."""
+        waiting: deque[Future[JobDone]] = deque()
+        for start in range(0, len(rois), VIEWS_PER_JOB):
+            some = rois[start : start + VIEWS_PER_JOB]
+            job = Job.model_validate({"sender": self.node.instance, step: some})
+            waiting.append(self.node.request(job, JobDone, JOB_PATIENCE))
+            if len(waiting) == JOBS_AT_ONCE:
+                yield waiting.popleft().result()
+        yield from (each.result() for each in waiting)
 
     def embed(self, space: str, views: Sequence[Pictures]) -> list[Vector | None]:
         job = Job(sender=self.node.instance, space=space, pictures=list(views))

@@ -1,1 +1,1 @@
-"""The frames of files into footage for memory, in the same way for each way in."""
+"""Takes frames through capture's loop and vision, in the same way for each way in."""

@@ -2,73 +2,75 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from showtell_common.features.distances import spread_over
-from showtell_proto.sight import MAX_DETECTIONS, Detection, Footage, View
+from showtell_proto.sight import MAX_DETECTIONS, Detection, Footage, Track, View
 
 
-class _Found(NamedTuple):
+@dataclass
+class _Found:
     detection: Detection
+    track: int
     time: float
-    absent: float
-    """All the seconds so far in which there was no object."""
-    carried: float = 0.0
+    end: float
 
 
 class Gathering:
-    """More detections than footage holds are thinned evenly."""
+    """It takes the thing that is held, or else was held last. Too many views are thinned evenly."""
 
     def __init__(self) -> None:
-        self.detections = 0
         self._found: list[_Found] = []
+        self._count = self._frames = 0
         self._step = 1
-        self._frames = self._shown = self._carried = 0
+        self._subject: int | None = None
+        self._shown_in: Counter[int] = Counter()
+        self._furniture: set[int] = set()
         self._hints: Counter[str] = Counter()
-        self._hint: str | None = None
-        self._time: float | None = None
-        self._absent = 0.0
 
-    def add(self, view: View, frames: int = 1) -> None:
-        """The view stands for that many frames, of which it is the last."""
-        before, self._time = self._time, view.header.time
-        self._frames += frames
-        self._hint = self._hint if view.carried else view.hint
-        if self._hint:
-            self._hints[self._hint] += frames
-        if view.carried:
-            self._shown += frames
-            self._carried += frames
-            if self._found and (self.detections - 1) % self._step == 0:
-                last = self._found[-1]
-                self._found[-1] = last._replace(carried=self._time - last.time)
-            return
-        carried, self._carried = self._carried, 0
-        if view.detection is None:
-            self._shown -= carried // 2  # it was lost at some time while nobody looked
-            self._absent += 0 if before is None else max(self._time - before, 0)
-            return
-        if self.detections % self._step == 0:
-            self._found.append(_Found(view.detection, self._time, self._absent))
-        self.detections += 1
-        self._shown += frames
-        if len(self._found) == 2 * MAX_DETECTIONS:
-            self._found, self._step = self._found[::2], 2 * self._step
+    def add(self, view: View) -> Track | None:
+        """Gives the track that it has taken."""
+        self._frames += 1
+        self._hints.update([view.hint] if view.hint else [])
+        placed = (e for e in view.tracks if e.id == self._subject and e.state == "placed")
+        track = view.held or next(placed, None)
+        for each in view.tracks:
+            if each.state == "found" and each.id in self._shown_in:
+                self._furniture.add(each.id)
+        if track is None:
+            return None
+        self._subject = track.id
+        self._furniture.discard(track.id)
+        self._shown_in[track.id] += 1
+        if track.detection:
+            self._keep(_Found(track.detection, track.id, view.header.time, view.header.time))
+        elif self._found and self._found[-1].track == track.id:
+            self._found[-1].end = view.header.time
+        return track
 
     def footage(self, is_video: bool) -> Footage:
-        found = [self._found[place] for place in spread_over(len(self._found), MAX_DETECTIONS)]
+        """What seemed to be shown at first, and then proved to be furniture, is left out."""
+        found = [each for each in self._found if each.track not in self._furniture]
+        found = [found[place] for place in spread_over(len(found), MAX_DETECTIONS)]
         timed = found if is_video else []
-        absent = [0.0, *(each.absent for each in timed)]
+        shown = sum(count for each, count in self._shown_in.items() if each not in self._furniture)
         is_usual = 2 * self._hints.total() > self._frames
         return Footage(
             frames=self._frames,
             detections=[each.detection for each in found],
-            passed_over=self._shown - len(found),
+            passed_over=shown - len(found),
             hint=self._hints.most_common(1)[0][0] if is_usual else None,
             times=[each.time for each in timed],
-            absences=[each.absent - before for each, before in zip(timed, absent, strict=False)],
-            carried=[each.carried for each in timed],
+            ends=[each.end for each in timed],
+            tracks=[each.track for each in timed],
         )
+
+    def _keep(self, found: _Found) -> None:
+        if self._count % self._step == 0:
+            self._found.append(found)
+        self._count += 1
+        if len(self._found) == 2 * MAX_DETECTIONS:
+            self._found, self._step = self._found[::2], 2 * self._step
 
 
 def footage_of(views: Iterable[View], is_video: bool = False) -> Footage:

@@ -5,9 +5,6 @@ import numpy as np
 
 from showtell_common.errors import ShowtellError
 from showtell_proto.base import ByteMap, Image
-from showtell_proto.sight import Roi
-
-ROI_QUALITY = 95
 
 
 def encode_jpeg(picture: Image, quality: int = 92) -> bytes:
@@ -30,13 +27,3 @@ def decode_view(picture: bytes, mask: bytes) -> tuple[Image, ByteMap]:
     if colours.shape[:2] != shape.shape or not shape.any():
         raise ShowtellError("A view's mask is empty or does not fit its picture.")
     return colours, shape
-
-
-def compressed(roi: Roi) -> Roi:
-    if roi.image is None:
-        return roi
-    return roi.model_copy(update={"image": None, "jpeg": encode_jpeg(roi.image, ROI_QUALITY)})
-
-
-def decompressed(roi: Roi) -> Roi:
-    return roi.model_copy(update={"image": decode(roi.jpeg), "jpeg": None}) if roi.jpeg else roi

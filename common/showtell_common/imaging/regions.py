@@ -13,13 +13,11 @@ Map = NDArray[Any]
 
 MAP_SIDE = 160
 """The longer side of every map, whatever the frame's size."""
-SAME_PLACE = 0.4
-"""Two tracks whose boxes overlap by more, as intersection over union, follow the same thing."""
 
 
 @dataclass(frozen=True)
 class Region:
-    """A rectangle by its centre, in pixels of the maps unless said otherwise."""
+    """A rectangle by its centre."""
 
     x: float
     y: float
@@ -70,6 +68,13 @@ class Region:
         across, down = shape[1] / outer.width, shape[0] / outer.height
         x, y = self.x - outer.x + outer.width / 2, self.y - outer.y + outer.height / 2
         return Region(x * across, y * down, self.width * across, self.height * down)
+
+    def bounds(self, mask: Map) -> "Region":
+        """The box around a mask that covers this region."""
+        left, top, width, height = cv2.boundingRect(mask.astype(np.uint8))
+        across, down = self.width / mask.shape[1], self.height / mask.shape[0]
+        box = Region.of((left * across, top * down, width * across, height * down))
+        return box.moved(*self.edges[:2].tolist())
 
     def intersection(self, other: "Region") -> "Region":
         left, top = np.maximum(self.edges[:2], other.edges[:2]).tolist()

@@ -1,1 +1,1 @@
-"""Chooses the region of each frame that vision should see."""
+"""Decides when the detector looks, and where."""

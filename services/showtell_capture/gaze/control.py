@@ -26,7 +26,7 @@ DWELL_SECONDS = 3.0
 
 
 class Gaze:
-    """A point of the frame that moves smoothly. A head, if there is one, turns to centre it."""
+    """A point of the frame, in map pixels. A head, if there is one, turns smoothly to centre it."""
 
     def __init__(self, field: Region, head: PanTiltHead | None) -> None:
         self._field = field
@@ -37,18 +37,12 @@ class Gaze:
         self._turned_at = -math.inf
         self._drawn_at = -math.inf
         self._target = (field.x, field.y)
-        self._point = self._target
         self.focal = field.width / 2 / math.tan(head.field_of_view / 2) if head else field.width
         """In map pixels."""
 
     @property
     def has_head(self) -> bool:
         return self._head is not None
-
-    @property
-    def crop(self) -> Region:
-        side = min(self._field.width, self._field.height) / 2
-        return Region(*self._point, side, side).square_within(side, self._field)
 
     def turn(self, time: float) -> tuple[float, float] | None:
         """The pan and tilt since the last frame, or None if the head is surely at rest."""
@@ -63,7 +57,6 @@ class Gaze:
     def carry(self, shift: tuple[float, float]) -> None:
         """Keeps the gaze on the same thing while the head turns."""
         self._target = (self._target[0] + shift[0], self._target[1] + shift[1])
-        self._point = (self._point[0] + shift[0], self._point[1] + shift[1])
 
     def hold(self, place: Region, time: float, elapsed: float) -> None:
         """Follows a held object, which wins over every other cue."""
@@ -92,8 +85,7 @@ class Gaze:
 
     def _pursue(self, time: float, elapsed: float) -> None:
         step = 1 - math.exp(-elapsed / PURSUIT_SECONDS)
-        (x, y), (to_x, to_y) = self._point, self._target
-        self._point = (x + step * (to_x - x), y + step * (to_y - y))
+        to_x, to_y = self._target
         # A turn that is asked for counts as one, and would have the room forgotten in vain.
         if self._head is None or self._head.problem:
             self._pursuing = False

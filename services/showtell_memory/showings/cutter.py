@@ -53,7 +53,9 @@ class Cutter:
     @property
     def showing(self) -> Showing | None:
         current = self._current
-        return current if current and current.end - current.start >= TIMING.begin else None
+        if current and (current.is_lying or current.end - current.start >= TIMING.begin):
+            return current
+        return None
 
     @property
     def has_candidate(self) -> bool:
@@ -72,17 +74,23 @@ class Cutter:
         else:
             self._judge(self._current, _Timed(detection, time), duration)
 
+    def see_lying(self, detection: Detection, time: float) -> None:
+        """A thing that nobody holds gives few views, so each one decides alone."""
+        current = self._current
+        if current and not current.doubt and current.continuity.log_odds(detection, time) > 0:
+            current.see(detection, time)
+        else:
+            self.end()
+            current = self._current = Showing(self._knowledge, detection, time)
+        current.lay_down()
+        self._seen_at = time
+
     def carry(self, time: float) -> None:
         """Capture has followed the last view's object up to this time."""
-        if (showing := self.showing) and not showing.doubt:
-            showing.end = showing.seen_until = self._seen_at = time
-            showing.continuity.carry()
-
-    def resume(self, showing: Showing, detection: Detection, time: float) -> None:
-        """A thing that lay still is picked up. Its showing goes on if the view fits it."""
-        if self.showing is None and showing.continuity.log_odds(detection, time) > 0:
-            self._current, showing.doubt = showing, 0.0
-            self._doubted.clear()
+        self._seen_at = time
+        if (current := self._current) and not current.doubt:
+            current.end = current.seen_until = time
+            current.continuity.carry()
 
     def end(self) -> None:
         if showing := self.showing:

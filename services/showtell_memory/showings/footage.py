@@ -1,32 +1,33 @@
 """Files as showings. A video is cut as a station's views are; pictures are one showing."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import pairwise
 
 import numpy as np
 
 from showtell_common.features.distances import distinct
-from showtell_common.footage.timeline import joined, with_timeline
+from showtell_common.footage.timeline import summed_up
 from showtell_memory.knowledge import QUITE_DIFFERENT, Knowledge
 from showtell_memory.recognition.observation import Observation
-from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE, sample_of
+from showtell_memory.recognition.recognizer import sample_of
 from showtell_memory.showings.cutter import TIMING, Cutter
-from showtell_memory.showings.showing import SETTLE_SECONDS, Showing
-from showtell_proto.percepts import FileVerdict, Span
+from showtell_memory.showings.showing import Showing
+from showtell_proto.outcomes import Recognized
+from showtell_proto.percepts import SETTLE_SECONDS, FileVerdict, Span, Verdict
 from showtell_proto.sight import Detection, Footage
 
 
-def recognize(footage: Footage, knowledge: Knowledge) -> FileVerdict:
-    """An object that is recognised counts, however briefly a video shows it."""
+def recognize(footage: Footage, knowledge: Knowledge) -> Recognized:
     detections = _checked(footage, knowledge)
-    spans = _spans(_showings(footage, knowledge), knowledge)
-    is_recognized = any(span.name and span.confidence >= UNSHOWN_CONFIDENCE for span in spans)
-    if not (footage.shows_object or is_recognized):
-        return FileVerdict(state="nothing", hint=footage.hint)
-    whole = knowledge.verdict(sample_of(_without_strays(footage, spans)))
-    outline = next((each.outline for each in detections if each.box == whole.box), [])
-    more = {"hint": whole.hint or footage.hint, "outline": outline}
-    return with_timeline(FileVerdict(**dict(whole) | more), spans)
+    if footage.times:
+        parts = _parts(footage, knowledge)
+        return Recognized(verdict=summed_up(parts), parts=parts)
+    if not footage.shows_object:
+        return Recognized(verdict=FileVerdict(state="nothing", hint=footage.hint))
+    verdict = _verdict(detections, knowledge)
+    return Recognized(verdict=verdict.model_copy(update={"hint": verdict.hint or footage.hint}))
 
 
 def lesson_of(
@@ -39,7 +40,7 @@ def lesson_of(
     detections, others = _checked(footage, knowledge), []
     if not footage.shows_object:
         return [], []
-    if footage.times and footage.times[-1] - footage.times[0] >= TIMING.begin:
+    if footage.times and footage.ends[-1] - footage.times[0] >= TIMING.begin:
         groups = _by_object(_showings(footage, knowledge), knowledge)
         groups.sort(key=lambda group: sum(each.start - each.end for each in group))
         detections = _views_of(groups[0]) if groups else []
@@ -47,24 +48,48 @@ def lesson_of(
     if not detections:
         return [], []
     kept = distinct(np.stack([each.vector for each in detections]), knowledge.space.sensory)
-    parts = joined(
-        Span(start=each.start, end=each.end, state="unknown", name=None, confidence=0)
-        for each in sorted(others, key=lambda each: each.start)
-    )
-    return [detections[row] for row in kept], [(part.start, part.end) for part in parts]
+    left_out: list[tuple[float, float]] = []
+    for other in sorted(others, key=lambda each: each.start):
+        goes_on = left_out and other.start - left_out[-1][1] < TIMING.gone
+        left_out.append((left_out.pop()[0] if goes_on else other.start, other.end))
+    return [detections[row] for row in kept], left_out
 
 
-def _without_strays(footage: Footage, spans: Sequence[Span]) -> list[Detection]:
-    """A brief sight of something that is surely untaught must not spoil a video's answer."""
-    strays = [span for span in spans if span.confidence < QUITE_DIFFERENT]
-    if not strays or 2 * sum(s.end - s.start for s in strays) >= np.ptp(footage.times):
-        return footage.detections
-    kept = [
-        detection
-        for detection, time in zip(footage.detections, footage.times, strict=True)
-        if not any(span.start <= round(time, 2) <= span.end for span in strays)
-    ]
-    return kept or footage.detections
+def _parts(footage: Footage, knowledge: Knowledge) -> list[FileVerdict]:
+    """A track is divided only where it surely goes on with another object."""
+    cuts, before = [0], None
+    for showing in _showings(footage, knowledge):
+        verdict = knowledge.verdict(_sample(showing))
+        if showing.end - showing.start < SETTLE_SECONDS[verdict.state]:
+            continue
+        if before and _are_different(before, verdict):
+            cuts.append(bisect_left(footage.times, showing.start))
+        elif before and before.name:
+            continue
+        before = verdict
+    parts = []
+    for first, after in pairwise([*cuts, len(footage.times)]):
+        verdict = _verdict(footage.detections[first:after], knowledge)
+        span = Span(
+            track=str(footage.tracks[first]),
+            start=round(footage.times[first], 2),
+            end=round(footage.ends[after - 1], 2),
+            **verdict.model_dump(include={"state", "name", "confidence"}),
+        )
+        parts.append(verdict.model_copy(update={"showings": [span]}))
+    return parts
+
+
+def _are_different(one: Verdict, other: Verdict) -> bool:
+    named, rest = (one, other) if one.name else (other, one)
+    chance = sum(each.confidence for each in rest.guesses if each.name == named.name)
+    return named.name != rest.name and (rest.name is not None or chance < QUITE_DIFFERENT)
+
+
+def _verdict(detections: Sequence[Detection], knowledge: Knowledge) -> FileVerdict:
+    verdict = knowledge.verdict(sample_of(detections))
+    outline = next((each.outline for each in detections if each.box == verdict.box), [])
+    return FileVerdict(**dict(verdict), outline=outline)
 
 
 def _by_object(showings: list[Showing], knowledge: Knowledge) -> list[list[Showing]]:
@@ -95,31 +120,16 @@ def _checked(footage: Footage, knowledge: Knowledge) -> list[Detection]:
 
 def _showings(footage: Footage, knowledge: Knowledge) -> list[Showing]:
     showings: list[Showing] = []
-    cutter, before = Cutter(knowledge, showings.append), 0.0
-    for detection, time, absence, carried in zip(
-        footage.detections,
-        footage.times,
-        footage.absences,
-        footage.carried or repeat(0.0),
-        strict=False,
-    ):
-        if absence > 0:
-            cutter.see(None, min(before + absence, time))
+    cutter, before = Cutter(knowledge, showings.append), math.nan
+    timed = zip(footage.detections, footage.times, footage.ends, footage.tracks, strict=True)
+    for detection, time, end, track in timed:
+        if track != before:
+            cutter.end()
         cutter.see(detection, time)
-        before = time + carried
-        if carried:
-            cutter.carry(before)
+        if end > time:
+            cutter.carry(end)
+        before = track
     cutter.end()
     for showing in showings:
         showing.admit()
     return showings
-
-
-def _spans(showings: Sequence[Showing], knowledge: Knowledge) -> list[Span]:
-    spans = []
-    for showing in (each for each in showings if each.end - each.start >= SETTLE_SECONDS["known"]):
-        told = knowledge.verdict(_sample(showing)).model_dump(
-            include={"state", "name", "confidence"}
-        )
-        spans.append(Span(start=round(showing.start, 2), end=round(showing.end, 2), **told))
-    return spans

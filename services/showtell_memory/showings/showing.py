@@ -11,12 +11,10 @@ from showtell_memory.recognition.observation import Observation
 from showtell_memory.recognition.recognizer import SEEN_VIEWS
 from showtell_memory.showings.continuity import Continuity
 from showtell_memory.showings.sensory import CAPACITY
-from showtell_proto.percepts import ObjectInView, Verdict
+from showtell_proto.percepts import SETTLE_SECONDS, Verdict
 from showtell_proto.requests import new_id
 from showtell_proto.sight import Detection
 
-SETTLE_SECONDS = {"known": 0.29, "unknown": 0.59}
-"""An answer is worth saying after this long. Longer is surer, and slower."""
 SAMPLE_SHARE, SAMPLE_SECONDS = 0.25, (0.09, 2.0)
 """The views that the answer rests on lie this share of the showing's age apart, within these
 limits. Each costs a verification, and tells less the longer the showing has lasted."""
@@ -48,7 +46,7 @@ class Showing:
         self.start = self.end = self.seen_until = self._sampled_at = time
         self.is_over = False
         self.is_lying = False
-        """Capture watches its pixels, so it lasts without views."""
+        """It has been seen without a hand, for which one view is enough."""
         self.doubt = 0.0
         """Seconds' worth of views that did not fit, less those that have fitted since."""
         self._held: deque[tuple[Detection, float]] = deque(maxlen=CAPACITY)
@@ -109,21 +107,8 @@ class Showing:
         self.is_lying = self._settled = True
 
     def close(self) -> None:
-        if not self.is_lying:
-            self.is_over = True
-            self.stop_learning()
-
-    def in_view(self, place: Detection) -> ObjectInView:
-        verdict = self.verdict()
-        return ObjectInView(
-            track=self.id,
-            name=verdict.name,
-            object=verdict.object,
-            confidence=verdict.confidence,
-            box=place.box,
-            outline=place.outline,
-            settled=self.settled,
-        )
+        self.is_over = True
+        self.stop_learning()
 
     def samples(self) -> list[Observation]:
         """The views that the answer rests on."""

@@ -5,10 +5,10 @@ from pydantic import BaseModel
 
 from showtell_common.errors import ShowtellError
 from showtell_common.media.pictures import read_photo
-from showtell_common.search import find_objects
 from showtell_proto.work import Found
+from showtell_status.api import Service
 from showtell_status.api.receiving import Received, described
-from showtell_status.api.uploads import in_turn
+from showtell_status.api.uploads import in_turn, watcher_for
 
 router = APIRouter(tags=["uploads"])
 
@@ -21,8 +21,9 @@ class Scene(BaseModel):
 
 
 @router.post("/find", openapi_extra=described(bare="image/jpeg"))
-async def find(upload: Received) -> list[Scene]:
+async def find(service: Service, upload: Received) -> list[Scene]:
     """Finds the taught objects in each picture. It is refused only if none can be read."""
+    watcher = watcher_for(service, upload)
 
     def search() -> list[Scene]:
         scenes, errors = [], []
@@ -34,7 +35,7 @@ async def find(upload: Received) -> list[Scene]:
                 errors.append(error)
                 scenes.append(Scene(source=source, error=str(error)))
             else:
-                found = find_objects(photo.image, upload.remote, photo.scale)
+                found = watcher.find(photo, upload.remote)
                 scenes.append(Scene(source=source, objects=found))
         if len(errors) == len(scenes):
             raise errors[0]

@@ -7,7 +7,7 @@ photos exceed.
 import asyncio
 import re
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,7 +23,7 @@ from showtell_common.bus.remote import Remote
 from showtell_common.errors import ShowtellError
 from showtell_common.files import scratch_folder
 from showtell_proto.commands import Expecting, Result
-from showtell_proto.sight import Roi, Track, View
+from showtell_proto.sight import Instances, Roi
 from showtell_status.api import Service
 
 MAX_FILES = 1000
@@ -46,9 +46,9 @@ class SendersRemote(Remote):
         self._check()
         return super().ask(order)
 
-    def see(self, roi: Roi) -> tuple[View, Track]:
+    def detect(self, rois: Sequence[Roi]) -> list[Instances]:
         self._check()
-        return super().see(roi)
+        return super().detect(rois)
 
     def _check(self) -> None:
         if self.has_left.is_set():

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from showtell_common.config.settings import Settings
 from showtell_common.imaging.regions import Map
+from showtell_common.imaging.resampling import size_of
 from showtell_proto.base import Image
-from showtell_vision.networks.runtime import HEAD_TAPS, Dinov2, open_graph, patch_tokens
+from showtell_vision.networks.runtime import HEAD_TAPS, PATCH, Dinov2, open_graph, patch_tokens
 
 SHIPPED = Path(str(files("showtell_vision") / "weights" / "instances.onnx"))
 CELLS, BOX_CELLS = 4, 2
@@ -39,10 +41,17 @@ class Network:
         self._backbone = Dinov2(settings, HEAD_TAPS)
         self._head = open_graph(head, settings)
 
-    def __call__(self, picture: Image) -> Prediction:
-        """The picture's sides are multiples of `PATCH`."""
-        tokens = patch_tokens(self._backbone, picture)[None]
-        (classes,), (sides,), (overlap,) = self._head.run(None, {"tokens": tokens})
+    def __call__(self, picture: Image, foreground: Map) -> Prediction:
+        """The picture's sides are multiples of `PATCH`.
+
+        `foreground` covers it: 1 on what is new or near, -1 on the room, and else 0.
+        """
+        cells = [side // PATCH * CELLS for side in size_of(picture)]
+        inputs = {
+            "tokens": patch_tokens(self._backbone, picture)[None],
+            "foreground": cv2.resize(foreground, cells, interpolation=cv2.INTER_AREA)[None],
+        }
+        (classes,), (sides,), (overlap,) = self._head.run(None, inputs)
         y, x = (np.indices(overlap.shape, np.float32) + 0.5) / BOX_CELLS
         boxes = np.dstack([x - sides[0], y - sides[1], x + sides[2], y + sides[3]]) * CELLS
         room, person, hand, shown, loose = classes

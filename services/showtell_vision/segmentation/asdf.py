@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from showtell_common.imaging.regions import Map
-from showtell_proto.base import FloatMap, Image
+from showtell_proto.base import Image
 
 SIDE = 96
 GRID = 8
@@ -18,28 +18,23 @@ POSITION = 0.45
 DEPTH = 0.15
 DEEPEST = 0.25
 """Metres behind the object, beyond which all is equally far."""
-OWN_SAY = 0.3
+PIXEL_WEIGHT = 0.3
 """The weight of a pixel's own relevance against its segment's, for segments that straddle."""
+STEPS = 4
 
 
-def segment(
-    picture: Image, depth: Map | None, relevance: Map, centres: FloatMap | None
-) -> tuple[Map, FloatMap]:
-    """The mask, and the centres to go on from. The picture and the maps are `SIDE` square."""
+def segment(picture: Image, depth: Map | None, relevance: Map) -> Map:
+    """The picture, the maps and the mask that it gives are `SIDE` square."""
     features = _features(picture, depth, relevance)
     step = SIDE // GRID
-    seeds = features[step // 2 :: step, step // 2 :: step].reshape(GRID * GRID, -1)
-    sample = features[::2, ::2].reshape(-1, seeds.shape[1])
-    continued = centres is not None and centres.shape == seeds.shape
-    centres = centres if centres is not None and continued else seeds
-    for _ in range(2 if continued else 4):
+    centres = features[step // 2 :: step, step // 2 :: step].reshape(GRID * GRID, -1)
+    sample = features[::2, ::2].reshape(-1, centres.shape[1])
+    for _ in range(STEPS):
         centres = _adapted(centres, sample)
     cells = _nearest(centres, features.reshape(SIDE * SIDE, -1))
     contained = np.bincount(cells, relevance.ravel()) / np.bincount(cells).clip(1)
-    score = (1 - OWN_SAY) * contained[cells].reshape(SIDE, SIDE) + OWN_SAY * relevance
-    return (cv2.GaussianBlur(score.astype(np.float32), (3, 3), 0) > 0.5) & (
-        relevance > 0.05
-    ), centres
+    score = (1 - PIXEL_WEIGHT) * contained[cells].reshape(SIDE, SIDE) + PIXEL_WEIGHT * relevance
+    return (cv2.GaussianBlur(score.astype(np.float32), (3, 3), 0) > 0.5) & (relevance > 0.05)
 
 
 def _features(picture: Image, depth: Map | None, relevance: Map) -> Map:

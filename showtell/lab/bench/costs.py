@@ -9,12 +9,12 @@ from time import process_time
 
 import cv2
 from safetensors.numpy import load_file
-
 from showtell_capture.roi_selector import RoiSelector
+from showtell_common.footage.seeing import at_rate
+
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
-from showtell_common.footage.seeing import at_rate
 from showtell_common.imaging.codecs import compressed
 from showtell_common.media.frame import Frame
 from showtell_common.models import fetch

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from showtell_capture.roi_selector import RoiSelector
+
 from showtell_common.bus.node import Node
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings

@@ -9,11 +9,11 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+from showtell_capture.attention.sparing import VIEW_SECONDS
 
 from showtell.lab.evaluation.clips import Clip, Clips, progress
 from showtell.lab.evaluation.scores import Tally, tallies
 from showtell.lab.evaluation.scratch_memory import ScratchMemory
-from showtell_capture.attention.sparing import VIEW_SECONDS
 from showtell_common.features.distances import spread_over
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.showings.footage import recognize

@@ -7,6 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 from pydantic import BaseModel, PositiveFloat, TypeAdapter, ValidationError
+from showtell_common.search import find_objects
+from showtell_vision.survey import survey
 
 from showtell.lab.evaluation.clips import Clips, progress
 from showtell.lab.evaluation.scores import Tally
@@ -19,11 +21,9 @@ from showtell_common.language.names import name_key
 from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import OnBroken, read_pictures
-from showtell_common.search import find_objects
 from showtell_proto.base import ByteMap, FloatMap, Image
 from showtell_proto.commands import Expecting, Result
 from showtell_proto.work import Found, Survey, Surveyed
-from showtell_vision.survey import survey
 from showtell_vision.vision import Vision
 
 LEAST_OVERLAP = 0.5

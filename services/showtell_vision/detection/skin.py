@@ -1,4 +1,4 @@
-"""The paper's relevance map, which needs no model: what is near, less what has skin's colour.
+"""The papers' detector, which needs no model: what is near, less what has skin's colour.
 
 A fixed rule would take a tomato for a hand. So the colour is measured where the arm comes in.
 """
@@ -6,12 +6,13 @@ A fixed rule would take a tomato for a hand. So the colour is measured where the
 import cv2
 import numpy as np
 
+from showtell_common.imaging.codecs import decode
 from showtell_common.imaging.masks import components
-from showtell_common.imaging.regions import Map, Region
-from showtell_proto.sight import Roi
-from showtell_vision.segmentation.asdf import SIDE
-from showtell_vision.segmentation.figure_ground import Segment, cut_along, map_in, picture_in
+from showtell_common.imaging.regions import Map
+from showtell_common.imaging.resampling import fitted, resized
+from showtell_proto.sight import Instance, Instances, Roi
 
+SIDE = 128
 ANY_SKIN = np.array([[0.08, -0.12], [0.9, 0.6]])
 """The least and the most log(red / green) and log(green / blue), of any tone in any light."""
 WRIST = 350
@@ -20,38 +21,41 @@ LEAST_SPREAD = (0.035, 0.025, 0.2)
 """Of those two and of log(red). Fingers are shaded otherwise than the wrist."""
 TOLERANCE = 3.0
 """In standard deviations."""
-UNCHANGED = 40
-"""Depth spills over an object's edge. With less novelty than this, a pixel there is the room's."""
-LEAST_PIXELS = 110
+THICKNESS = 0.18
+"""Metres behind the nearest part that still belong to hand and object."""
+LEAST_PIXELS = 60
 
 
-def cut_out_by_depth(roi: Roi) -> Segment | None:
-    """None if nothing is near but a hand."""
-    if roi.image is None or roi.near is None:
-        return None
-    whole, size = Region.of(roi.box), (SIDE, SIDE)
-    near = map_in(roi, roi.near, whole, size) > 127
-    if roi.novelty is not None:
-        near &= (map_in(roi, roi.novelty, whole, size) >= UNCHANGED) | ~_grown(~near, 11)
-    if not near.any():
-        return None
-    entry = _entry(near, roi.in_zone)
-    held = near & ~_arm(picture_in(roi, whole, size), near, entry) if entry.any() else near
+def detect_by_depth(roi: Roi) -> Instances:
+    """At most one thing. The ROI has depth."""
+    size = fitted(roi.size, SIDE)
+    near = _near(roi, size)
+    arm = _arm(resized(decode(roi.picture), size), near, _entry(near)) & near
+    held = near & ~arm
     solid = _opened(held, 5)
     best = max(components(solid, bridge=7), key=np.sum, default=solid)
-    if best.sum() < LEAST_PIXELS:
-        return None
     limbs = _grown(best, 9) & _opened(held, 2)
-    return cut_along(roi, whole, cv2.blur((best | limbs).astype(np.float32), (3, 3)))
+    thing = Instance(relevance=cv2.blur((best | limbs) * np.uint8(255), (3, 3)), score=1, shown=1)
+    people = arm * np.uint8(255)
+    return Instances(things=[thing] * int(best.sum() >= LEAST_PIXELS), people=people, hands=people)
 
 
-def _entry(near: Map, in_zone: bool) -> Map:
-    """Where the arm comes in: over the ROI's edge, or else from below, unless none is needed."""
+def _near(roi: Roi, size: tuple[int, int]) -> Map:
+    """The front of all that is not known to be room."""
+    assert roi.depth is not None
+    depth = cv2.resize(roi.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    possible = depth > 0
+    if roi.relevance is not None:
+        possible &= cv2.resize(roi.relevance, size) > 63
+    possible = _opened(possible, 3)
+    front = np.percentile(depth[possible], 5) if possible.any() else 0
+    return np.asarray(possible & (depth <= front + THICKNESS))
+
+
+def _entry(near: Map) -> Map:
+    """Where the arm comes in over the ROI's edge."""
     entry = near.copy()
     entry[3:-3, 3:-3] = False
-    if not entry.any() and not in_zone:
-        lowest = np.flatnonzero(near.any(axis=1))[-1]
-        entry[lowest] = near[lowest]
     return entry
 
 
@@ -62,8 +66,8 @@ def _arm(picture: Map, near: Map, entry: Map) -> Map:
     way = cv2.distanceTransform((~entry).astype(np.uint8), cv2.DIST_L2, 3)
     tinted = near & ((tint > ANY_SKIN[0]) & (tint < ANY_SKIN[1])).all(axis=-1)
     possible = _opened(tinted, 5)
-    if not possible.any():
-        return possible
+    if not (possible.any() and entry.any()):
+        return np.zeros_like(near)
     wrist = possible & (way <= np.sort(way[possible])[:WRIST][-1])
     colour = np.dstack([tint, red])
     offsets = colour - np.median(colour[wrist], axis=0)

@@ -1,0 +1,96 @@
+"""Drives one frame through the loop: its ROIs go to vision until its view is complete."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from showtell_common.imaging.codecs import encode_jpeg
+from showtell_common.imaging.regions import Region
+from showtell_common.imaging.resampling import cut
+from showtell_common.media.frame import Frame
+from showtell_proto.base import Image
+from showtell_proto.media import Tracked
+from showtell_proto.sight import Detection, Feedback, Instances, Roi, Track, View
+
+Step = list[Roi] | Tracked
+"""ROIs for the detector, or the frame's result."""
+ROI_QUALITY = 95
+
+
+class Stepper(Protocol):
+    """Capture's loop, in this process or across the bus."""
+
+    @property
+    def picture(self) -> Image: ...
+
+    def look(self, frame: Frame, feedback: Feedback | None = None) -> Step: ...
+
+    def take(self, found: list[Instances]) -> Step: ...
+
+
+class Workers(Protocol):
+    """Vision, in this process or across the bus."""
+
+    def detect(self, rois: Sequence[Roi]) -> list[Instances]: ...
+
+    def describe(self, rois: Sequence[Roi]) -> list[Detection | None]: ...
+
+
+def view_of(
+    frame: Frame, loop: Stepper, workers: Workers, feedback: Feedback | None = None
+) -> View:
+    return described(tracked(frame, loop, workers, feedback), workers)
+
+
+def tracked(frame: Frame, loop: Stepper, workers: Workers, feedback: Feedback | None) -> Tracked:
+    """The loop's next frame need not wait until this one is described."""
+    step = with_pictures(loop.look(frame, feedback), loop.picture)
+    while not isinstance(step, Tracked):
+        step = with_pictures(loop.take(workers.detect(step)), loop.picture)
+    return step
+
+
+def described(step: Tracked, workers: Workers) -> View:
+    return completed(step, workers.describe(step.rois))
+
+
+def completed(step: Tracked, detections: Sequence[Detection | None]) -> View:
+    made = dict(zip(step.tracks, detections, strict=True))
+    tracks = [each.model_copy(update={"detection": made.get(each.id)}) for each in step.view.tracks]
+    return step.view.model_copy(update={"tracks": tracks})
+
+
+def with_pictures(step: Step, picture: Image) -> Step:
+    def filled(roi: Roi) -> Roi:
+        jpeg = roi.picture or encode_jpeg(cut(picture, roi.box, roi.size), ROI_QUALITY)
+        return roi.model_copy(update={"picture": jpeg})
+
+    if isinstance(step, Tracked):
+        return step.model_copy(update={"rois": [filled(roi) for roi in step.rois]})
+    return [filled(roi) for roi in step]
+
+
+def carried(earlier: Track, now: Track) -> Detection:
+    """The earlier detection, with its box and outline where the track is now."""
+    assert earlier.detection is not None
+    old, new = Region.of(earlier.box), Region.of(now.box)
+    right, down = round(new.x - old.x), round(new.y - old.y)
+    place = {
+        "box": Region.of(earlier.detection.box).moved(right, down).box,
+        "outline": [(x + right, y + down) for x, y in earlier.detection.outline],
+    }
+    return earlier.detection.model_copy(update=place)
+
+
+def enlarged(view: View, scale: float) -> View:
+    """Its detections in pixels of the user's own picture, which reading has shrunk."""
+
+    def larger(track: Track) -> Track:
+        if (found := track.detection) is None:
+            return track
+        place = {
+            "box": tuple(round(value * scale) for value in found.box),
+            "outline": [(round(x * scale), round(y * scale)) for x, y in found.outline],
+        }
+        return track.model_copy(update={"detection": found.model_copy(update=place)})
+
+    return view if scale == 1 else view.model_copy(update={"tracks": [*map(larger, view.tracks)]})

@@ -1,0 +1,73 @@
+"""The detector's answers, placed in the frame."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from showtell_capture.parameters import HOLDING
+from showtell_common.imaging.masks import dilated
+from showtell_common.imaging.regions import Map, Region
+from showtell_common.imaging.resampling import Size, sample
+from showtell_proto.sight import Instances
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """One thing, as one pass of the detector saw it. Regions are in pixels of the frame."""
+
+    window: Region
+    relevance: Map
+    """Covers the window, as does `people`."""
+    people: Map
+    score: float
+    shown: float
+
+    @cached_property
+    def mask(self) -> Map:
+        return self.relevance > 127
+
+    @cached_property
+    def box(self) -> Region:
+        return self.window.bounds(self.mask)
+
+    @cached_property
+    def is_touched(self) -> bool:
+        around = dilated(self.mask, 2) & ~self.mask
+        return bool(np.count_nonzero(self.people[around]) > HOLDING.least_contact * around.sum())
+
+    def relevance_in(self, region: Region, size: Size) -> Map:
+        return sample(self.relevance, region.relative_to(self.window, self.mask.shape), size)
+
+    def reaches(self, field: Region) -> tuple[Map, Map]:
+        """Whether the window cuts it off, and whether the field does: left, top, right, bottom."""
+        mask = self.mask
+        at_edge = np.array([edge.any() for edge in (mask[:, 0], mask[0], mask[:, -1], mask[-1])])
+        is_inner = np.abs(self.window.edges - field.edges) > 1
+        return at_edge & is_inner, at_edge & ~is_inner
+
+    def covered(self, other: "Measurement") -> float:
+        """The share of the smaller one's mask that lies in the other's."""
+        if self.box.overlap(other.box) == 0:
+            return 0
+        small, large = sorted((self, other), key=lambda each: each.box.width * each.box.height)
+        theirs = large.relevance_in(small.window, small.mask.shape[::-1])
+        return float(theirs[small.mask].mean() / 255)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """All that one pass found."""
+
+    window: Region
+    things: list[Measurement]
+    people: Map
+
+    @classmethod
+    def of(cls, window: Region, found: Instances) -> Self:
+        things = [
+            Measurement(window, each.relevance, found.people, each.score, each.shown)
+            for each in found.things
+        ]
+        return cls(window, [each for each in things if each.mask.any()], found.people)

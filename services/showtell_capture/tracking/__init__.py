@@ -1,0 +1,1 @@
+"""Gives each thing a lasting id, and decides which one is held."""

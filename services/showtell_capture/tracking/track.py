@@ -1,0 +1,108 @@
+"""One track: where its thing is between two detections, and whether it moves."""
+
+import math
+from collections import deque
+from statistics import median
+
+import cv2
+import numpy as np
+
+from showtell_capture.attention.measurement import Measurement
+from showtell_capture.parameters import TRACKING
+from showtell_capture.preprocessor import PreparedFrame
+from showtell_capture.tracking.matching import Edges, best_match
+from showtell_common.imaging.light import strongest
+from showtell_common.imaging.regions import Map, Region
+from showtell_common.imaging.resampling import size_of
+from showtell_proto.sight import TrackState
+
+COLOUR_CELLS = (6, 6)
+"""A thing's colours are compared in so few cells that a slight turn hardly shows."""
+
+
+class TrackedThing:
+    """Boxes are in pixels of the frame, and times in seconds on the camera's clock."""
+
+    def __init__(self, number: int, first: Measurement, prepared: PreparedFrame) -> None:
+        self.id = number
+        self.state: TrackState = "found"
+        self.score, self.shown = first.score, first.shown
+        self.is_touched = first.is_touched
+        self.has_moved = False
+        """It was seen to arrive or to move, so it is no furniture."""
+        self.rests = False
+        self.is_still: bool | None = True
+        """In the present frame. None while it is hidden."""
+        self.busy_for = 0.0
+        """For how long it has been still while something else moved."""
+        self.lost_at: float | None = None
+        self.views = 0
+        self.viewed_at = -math.inf
+        self.born_at = self.changed_at = self.whole_at = prepared.time
+        """When it was first seen, when it last changed suddenly, and last lay within the field."""
+        self._likeness = 1.0
+        self._steps: deque[float] = deque(maxlen=8)
+        self.move_to(first, prepared)
+        self._cells = self._colours(prepared)
+
+    @property
+    def evidence(self) -> float:
+        return self.score * self.shown
+
+    def move_to(self, measured: Measurement, prepared: PreparedFrame) -> None:
+        """From now on, it is compared with this frame."""
+        self.outline_as(measured, prepared)
+        self.moved_at, self.busy_for = prepared.time, 0.0
+        self._edges = Edges(prepared.smooth, self.mask)
+
+    def outline_as(self, measured: Measurement, prepared: PreparedFrame) -> None:
+        self.measured, self.measured_at, self.box = measured, prepared.time, measured.box
+        self.mask = measured.relevance_in(prepared.frame, size_of(prepared.grey)) > 63
+        self._patch = prepared.grey[self.box.scaled(prepared.scale).slices]
+        self._likeness = 1.0
+
+    def rate(self, measured: Measurement, is_wide: bool) -> None:
+        """From close up, only a hand tells whether a thing is shown."""
+        self.score += TRACKING.smoothing * (measured.score - self.score)
+        if is_wide or measured.is_touched:
+            self.shown += TRACKING.smoothing * (measured.shown - self.shown)
+        self.is_touched, self.lost_at = measured.is_touched, None
+
+    def check_stillness(self, prepared: PreparedFrame, people: Map) -> None:
+        self.is_still = self._edges.are_in_place(prepared.smooth, people)
+
+    def carry(self, prepared: PreparedFrame, shift: tuple[float, float]) -> None:
+        """Moves the box to this frame. `shift` is what a head's turning did, in map pixels."""
+        if self.is_still:
+            self.box, self._likeness = self.measured.box, 1.0
+        else:
+            expected = self.box.scaled(prepared.scale).moved(*shift)
+            place, self._likeness = best_match(self._patch, prepared.grey, expected)
+            self.box = place.scaled(1 / prepared.scale)
+        if self.state == "held":
+            self._watch_colours(prepared)
+
+    def view_is_due(self, time: float) -> bool:
+        """For a steady showing. After a sudden change, memory needs views to judge a swap."""
+        pause = min(TRACKING.view_share * (time - self.changed_at), TRACKING.view_seconds)
+        return time - self.viewed_at >= pause or self._likeness < TRACKING.least_likeness
+
+    def _watch_colours(self, prepared: PreparedFrame) -> None:
+        before, self._cells = self._cells, self._colours(prepared)
+        step = float(np.mean(strongest(cv2.absdiff(before, self._cells))))
+        usual = median(self._steps or [step])
+        if step > max(TRACKING.sudden_levels, TRACKING.sudden_ratio * usual):
+            self.changed_at = prepared.time
+        self._steps.append(step)
+
+    def _colours(self, prepared: PreparedFrame) -> Map:
+        box = self.box.scaled(prepared.scale)
+        patch = cv2.getRectSubPix(prepared.smooth, box.box[2:], (box.x, box.y))
+        return cv2.resize(patch, COLOUR_CELLS, interpolation=cv2.INTER_AREA)
+
+
+def affinity(track: Region, box: Region) -> float:
+    """From 0 to 1.5. A thing that has jumped by its own length still has a little."""
+    apart = math.hypot(track.x - box.x, track.y - box.y) / max(track.side, box.side)
+    likeness = min(track.side, box.side) / max(track.side, box.side)
+    return track.overlap(box) + likeness * math.exp(-(apart**2)) / 2

@@ -1,0 +1,150 @@
+"""The tracker: gives the detector's instances to the tracks, and starts and ends those."""
+
+from itertools import count
+
+import numpy as np
+
+from showtell_capture.attention.measurement import Measurement, Scan
+from showtell_capture.parameters import TRACKING, WINDOWS
+from showtell_capture.preprocessor import PreparedFrame
+from showtell_capture.tracking.track import TrackedThing, affinity
+from showtell_common.imaging.masks import dilated
+from showtell_common.imaging.regions import Map, Region
+from showtell_common.imaging.resampling import sample, size_of
+from showtell_proto.sight import MAX_TRACKS, TrackState
+
+
+class Tracker:
+    def __init__(self, first: PreparedFrame) -> None:
+        self.tracks: list[TrackedThing] = []
+        self.people: Map = np.zeros(first.grey.shape, bool)
+        """As the detector last saw them, at the size of the maps."""
+        self._numbers = count(1)
+        self._prepared = first
+        self._foreground: Map = np.zeros(first.grey.shape, np.float32)
+        self._camera_moves = False
+
+    @property
+    def occupied(self) -> Map:
+        """People, and all things but those that have proved to be furniture."""
+        things = (e for e in self.tracks if e.has_moved or e.state != "found" or not e.rests)
+        return np.asarray(np.any([self.people, *(each.mask for each in things)], axis=0))
+
+    def advance(
+        self, prepared: PreparedFrame, foreground: Map, shift: tuple[float, float] | None
+    ) -> None:
+        """Carries the tracks to a new frame. `shift` is None if the camera stands still."""
+        self._prepared, self._foreground = prepared, foreground
+        self._camera_moves = shift is not None
+        for track in self.tracks:
+            track.check_stillness(prepared, self.people)
+            track.carry(prepared, shift or (0, 0))
+
+    def take_scan(self, scan: Scan) -> None:
+        """What belongs to no track starts one."""
+        pairs = self._pairs(scan)
+        for track in self.tracks:
+            if track in pairs:
+                self.update(track, pairs[track], is_wide=True)
+            elif _share_in(track.box, scan.window) > WINDOWS.same_area:
+                self.miss(track)
+        for thing in scan.things:
+            if thing.score >= TRACKING.least_score and thing not in pairs.values():
+                self.start(thing)
+
+    def take_close_look(self, scan: Scan, track: TrackedThing) -> Measurement | None:
+        return self._pairs(scan).get(track)
+
+    def start(self, thing: Measurement) -> TrackedThing | None:
+        """None for a part or a double of a thing that has its track."""
+        time = self._prepared.time
+        present = (each for each in self.tracks if each.is_still or each.measured_at == time)
+        if any(thing.covered(each.measured) > WINDOWS.same_area for each in present):
+            return None
+        return self._add(thing)
+
+    def impose(self, thing: Measurement) -> TrackedThing:
+        """The user says that a thing lies there. It replaces all that was tracked at its place."""
+        self.tracks = [e for e in self.tracks if thing.covered(e.measured) <= WINDOWS.same_area]
+        track = self._add(thing, "placed")
+        track.has_moved = track.rests = True
+        return track
+
+    def _add(self, thing: Measurement, state: TrackState = "found") -> TrackedThing:
+        track = TrackedThing(next(self._numbers), thing, self._prepared)
+        track.state = state
+        novelty = self._foreground[track.mask].mean() if track.mask.any() else 0
+        track.has_moved, track.rests = bool(novelty > 0.5), bool(novelty < -0.5)
+        self.tracks.append(track)
+        if len(self.tracks) > MAX_TRACKS:
+            self.tracks.remove(min(self.tracks, key=lambda e: (e.state != "found", e.score)))
+        return track
+
+    def update(self, track: TrackedThing, measured: Measurement, is_wide: bool) -> None:
+        """A thing that rests keeps its outline, whatever passes in front of it."""
+        track.rate(measured, is_wide)
+        if track.is_still is False or (track.is_still is None and not track.rests):
+            track.has_moved |= track.is_still is False and not self._camera_moves
+            track.rests = False
+            track.move_to(measured, self._prepared)
+        elif not (track.rests and track.is_touched):
+            track.outline_as(measured, self._prepared)
+
+    def miss(self, track: TrackedThing) -> None:
+        """The pixels of a still thing vouch for it."""
+        if track.is_still and track.state == "held":
+            track.score *= 1 - TRACKING.smoothing
+        elif not track.is_still and track.lost_at is None:
+            track.lost_at = self._prepared.time
+
+    def finish(self, busy_seconds: float) -> None:
+        """At the end of a frame, in which something has moved for that long."""
+        time = self._prepared.time
+        for track in list(self.tracks):
+            if track.is_still:
+                track.lost_at = None
+                track.busy_for += busy_seconds
+                track.rests |= time - track.moved_at >= TRACKING.rest_seconds
+            is_hidden = track.is_still is None
+            patience = TRACKING.hidden_seconds if is_hidden else TRACKING.gone_seconds
+            if track.lost_at is not None and time - track.lost_at >= patience:
+                self.tracks.remove(track)
+
+    def _pairs(self, scan: Scan) -> dict[TrackedThing, Measurement]:
+        """The best pair first, and then the best of the rest."""
+        self._note_people(scan)
+        merits = {
+            (track, thing): near * thing.score**0.5
+            for track in self.tracks
+            for thing in scan.things
+            if thing.score >= TRACKING.least_score
+            and (near := _nearness(track, thing)) >= TRACKING.least_affinity
+        }
+        pairs: dict[TrackedThing, Measurement] = {}
+        for track, thing in sorted(merits, key=merits.__getitem__, reverse=True):
+            if track not in pairs and thing not in pairs.values():
+                pairs[track] = thing
+        return pairs
+
+    def _note_people(self, scan: Scan) -> None:
+        prepared = self._prepared
+        frame = prepared.frame.relative_to(scan.window, scan.people.shape)
+        seen = dilated(sample(scan.people, frame, size_of(prepared.grey)) > 127, 1)
+        inside = scan.window.scaled(prepared.scale).slices
+        self.people[inside] = seen[inside]
+        for track in self.tracks:
+            if track.measured_at < prepared.time:
+                track.check_stillness(prepared, self.people)
+
+
+def _nearness(track: TrackedThing, thing: Measurement) -> float:
+    """What rests has not jumped, so it takes only what is at its very place."""
+    if track.rests and track.is_still is not False:
+        overlap = track.measured.box.overlap(thing.box)
+        return 2 * overlap if overlap > WINDOWS.same_area else 0
+    return affinity(track.box, thing.box)
+
+
+def _share_in(box: Region, window: Region) -> float:
+    inside = box.intersection(window)
+    return inside.width * inside.height / (box.width * box.height)

@@ -1,0 +1,92 @@
+"""One of a station's tracks, and the showing that its views make."""
+
+import math
+from collections.abc import Callable
+
+from showtell_common.footage.stepping import carried
+from showtell_memory.knowledge import Knowledge
+from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE
+from showtell_memory.showings.cutter import Cutter
+from showtell_memory.showings.showing import Showing
+from showtell_proto.percepts import ObjectInView, Verdict
+from showtell_proto.sight import Detection, Track
+
+REVIEW_SECONDS = 2.0
+"""A lesson changes what is known with each view, so other answers follow it only this often."""
+
+
+class Followed:
+    """Times are the camera's."""
+
+    def __init__(
+        self, first: Track, knowledge: Knowledge, on_end: Callable[[Showing], None]
+    ) -> None:
+        """`first` has a detection."""
+        self.track = self._described = first
+        self.attended_at = -math.inf
+        """When it was last held, put down or named."""
+        self._knowledge, self._on_end = knowledge, on_end
+        self._cutter = Cutter(knowledge, self._note_end)
+        self._lesson: int | None = None
+        self._verdict, self._basis = Verdict(state="unknown"), object()
+        self._was_attended = False
+
+    @property
+    def showing(self) -> Showing | None:
+        return self._cutter.showing
+
+    @property
+    def place(self) -> Detection:
+        return carried(self._described, self.track)
+
+    def see(self, track: Track | None, time: float) -> bool:
+        """None stands for a frame without it. False once it is gone."""
+        if track is None:
+            self._cutter.see(None, time)
+            return self._cutter.has_candidate
+        self._note_attention(track, time)
+        self.track, self._described = track, track if track.detection else self._described
+        if track.detection is None:
+            self._cutter.carry(time)
+        elif track.state == "held":
+            self._cutter.see(track.detection, time)
+        else:
+            self._cutter.see_lying(track.detection, time)
+        return True
+
+    def end(self) -> None:
+        self._cutter.end()
+
+    def answer(self, time: float, is_attended: bool) -> ObjectInView | None:
+        if (showing := self.showing) is None:
+            return None
+        # Each edit makes the names anew.
+        basis = id(self._knowledge.names), time // REVIEW_SECONDS, id(self._described)
+        if is_attended or basis != self._basis:
+            self._verdict, self._basis = showing.verdict(), basis
+        verdict, place = self._verdict, self.place
+        is_sure = is_attended or verdict.confidence >= UNSHOWN_CONFIDENCE
+        return ObjectInView(
+            track=showing.id,
+            name=verdict.name if is_sure else None,
+            object=verdict.object if is_sure else None,
+            confidence=verdict.confidence,
+            box=place.box,
+            outline=place.outline,
+            settled=showing.settled,
+        )
+
+    def _note_attention(self, track: Track, time: float) -> None:
+        lesson = self.showing.lesson if self.showing else None
+        is_named = lesson is not None and lesson.learning and lesson.id != self._lesson
+        is_drawn = track.state == "placed" and not self._was_attended
+        if track.state == "held" or is_named or is_drawn:
+            self.attended_at, self._was_attended = time, True
+            self._lesson = lesson.id if lesson else None
+        elif track.state == "found" and self.track.state != "found":
+            self.attended_at = -math.inf
+
+    def _note_end(self, showing: Showing) -> None:
+        """Clutter that comes and goes must not push out the showings that can still be named."""
+        if self._was_attended or self._verdict.name:
+            self._on_end(showing)
