@@ -70,11 +70,10 @@ def score(
     head: Head = SHIPPED,
 ) -> None:
     """Score a head on single frames of each set, and draw what it found into WORK/sheets."""
-    from showtell_vision.detection.detector import InstanceDetector
-    from showtell_vision.detection.network import Network
+    from showtell_vision.detection.detector import Detector
     from training.detector.scoring import score_set
 
-    detector = InstanceDetector(Network(Settings(), head))
+    detector = Detector(Settings(), head)
     for folder in sets:
         print(f"{folder.name}: {score_set(detector, folder, work / 'sheets')}", flush=True)
 

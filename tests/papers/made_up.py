@@ -6,7 +6,7 @@ import numpy as np
 from showtell.lab.evaluation.clips import Clip
 from showtell_common.features.colour import colours
 from showtell_common.imaging.codecs import decode_view
-from showtell_proto.sight import Detection, FrameHeader, View
+from showtell_proto.sight import Detection, FrameHeader, Track, View
 from showtell_vision.features.deep import DEEP
 
 PLAIN = (0, 0, 200)
@@ -29,10 +29,8 @@ def clip(name, looks, views=12, empty=0, seed=0, colour=PLAIN):
     """`looks` numbers what it looks like; two takes of one number are within "known"."""
     made = Clip(name, f"made/{name}", still=jpeg(colour))
     for seq in range(views + empty):
-        header, detection = (
-            FrameHeader(station="main", run="r", seq=seq, frame_size=(64, 48), time=seq / 10),
-            None,
-        )
+        header = FrameHeader(station="main", run="r", seq=seq, frame_size=(64, 48), time=seq / 10)
+        tracks = []
         if seq < views:
             vector = direction(looks) + DEEP.object * direction([int(looks), seed, seq, 1])
             if colour != PLAIN:  # as the real features end with the picture's colours
@@ -45,5 +43,6 @@ def clip(name, looks, views=12, empty=0, seed=0, colour=PLAIN):
                 box=(0, 0, 32, 32),
                 outline=[(0, 0), (32, 0), (0, 32)],
             )
-        made.views.append(View(header=header, detection=detection))
+            tracks = [Track(id=1, state="held", box=detection.box, detection=detection)]
+        made.views.append(View(header=header, tracks=tracks))
     return made

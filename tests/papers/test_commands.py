@@ -1,13 +1,17 @@
 import json
 
+import numpy as np
 import pytest
 
 from showtell.lab.evaluation import simulated
 from showtell.lab.evaluation.clips import Recorder
+from showtell.lab.evaluation.scratch_memory import scratch_memory
+from showtell.lab.evaluation.sets import Entry
 from showtell.runtime.pipeline import Watcher
 from showtell_capture.cameras import sim
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
+from showtell_common.media.showings import read_showing
 from showtell_vision.features.hierarchy import HIERARCHY
 from showtell_vision.vision import Vision
 from tests import scenes
@@ -47,6 +51,7 @@ def test_the_hierarchy_is_evaluated_without_a_model_or_the_users_data(film, tmp_
         "results.json",
         "confidence.png",
         "confusion.png",
+        "lessons.png",
         "misses.png",
         "wersing-6.png",
         "wersing-7.png",
@@ -71,10 +76,25 @@ def test_an_experiment_that_cannot_run_is_refused_before_any_work(film):
     assert "--features deep" in one_sentence(*arguments)
 
 
+def test_a_video_is_taught_and_answered_exactly_as_a_users_file(tmp_path):
+    video = scenes.write_video(tmp_path / "cup.mp4", CUP, stereo=True)
+    vision, entries = Vision(Settings(), "hierarchy"), [Entry(CUP, video)]
+    watcher = Watcher(StationSettings(), sim.calibration(), vision)
+    clips = Recorder(watcher, pytest.fail, thorough=True).clips(entries, entries)
+    (lesson,), (test,) = clips.teach, clips.test
+    own = watcher.lesson(read_showing(video, pytest.fail), CUP, pytest.fail)
+    np.testing.assert_equal(lesson.footage.model_dump(), own.model_dump())
+    with scratch_memory(vision.space) as scratch:
+        scratch.teach([lesson])
+        verdict = watcher.recognize(read_showing(video, pytest.fail), CUP, scratch)
+        assert scratch.recognize(test) == verdict and verdict.name == CUP
+    assert len(test.detections) < len(test.unspared.detections)
+
+
 def test_the_simulated_set_has_the_object_in_each_view(monkeypatch):
     for name, value in (("NAMES", [CUP]), ("TEACH_VIEWS", 4), ("TEST_VIEWS", 2)):
         monkeypatch.setattr(simulated, name, value)
-    watcher = Watcher(StationSettings(), sim.calibration(), Vision(Settings(), "hierarchy").see)
-    clips = simulated.simulated_clips(Recorder(watcher, pytest.fail))
+    watcher = Watcher(StationSettings(), sim.calibration(), Vision(Settings(), "hierarchy"))
+    clips = simulated.simulated_clips(Recorder(watcher, pytest.fail, thorough=True)).unspared
     assert [len(clip.detections) for clip in clips.teach + clips.test] == [4, 2]
     assert clips.teach[0].period == pytest.approx(simulated.PERIOD)

@@ -7,12 +7,13 @@ import pytest
 from showtell.runtime.pipeline import Watcher
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
-from showtell_proto.sight import FrameHeader, Roi
+from showtell_common.imaging.regions import Region
+from showtell_proto.sight import Roi
+from showtell_vision.detection.skin import detect_by_depth
 from showtell_vision.features import hierarchy
 from showtell_vision.features.deep import DEEP
 from showtell_vision.features.extractor import shipped_weights
 from showtell_vision.features.hierarchy import HIERARCHY
-from showtell_vision.segmentation.skin import cut_out_by_depth
 from showtell_vision.vision import Vision
 from tests import scenes
 from training.features.combinations import sparse_features
@@ -126,9 +127,9 @@ def test_sparse_coding_finds_the_parts_that_made_its_samples():
 
 
 def views_of(what, vision, take=0):
-    watcher = Watcher(StationSettings(), scenes.calibration(), vision.see)
+    watcher = Watcher(StationSettings(), scenes.calibration(), vision)
     frames = scenes.frames(what, take=take, stereo=True, room=0)[:4]
-    return [view for _, view in watcher.watch(frames, what)]
+    return [each.view for each in watcher.seen(frames, what, thorough=True)]
 
 
 @pytest.fixture
@@ -156,7 +157,7 @@ def test_with_depth_the_object_is_cut_from_any_hand_without_a_model(without_mode
     ("what", "take"), [*((scenes.EMPTY_HAND, n) for n in range(3)), ("nothing", 0)]
 )
 def test_an_empty_hand_or_room_is_nothing(without_models, what, take):
-    assert not any(view.detection for view in views_of(what, without_models, take))
+    assert not any(view.held for view in views_of(what, without_models, take))
 
 
 @pytest.mark.parametrize("skin", [(150, 170, 220), (90, 125, 175), (40, 55, 85)])
@@ -164,16 +165,17 @@ def test_a_tomato_is_not_taken_for_skin(skin):
     image = np.full((192, 192, 3), (120, 90, 60), np.uint8)
     cv2.rectangle(image, (75, 100), (115, 191), skin, -1)
     cv2.circle(image, (95, 70), 35, (55, 95, 215), -1)
-    near = (image != image[0, 0]).any(axis=-1) * np.uint8(255)
-    header = FrameHeader(station="main", run="r", seq=0, frame_size=(192, 192))
-    cutout = cut_out_by_depth(Roi(header=header, box=(0, 0, 192, 192), image=image, near=near))
-    np.testing.assert_allclose(cutout.box, (60, 35, 70, 70), atol=7)
+    depth = np.where((image != image[0, 0]).any(axis=-1), 0.5, 2).astype(np.float32)
+    roi = Roi(box=(0, 0, 192, 192), size=(192, 192), picture=scenes.jpeg(image), depth=depth)
+    (thing,) = detect_by_depth(roi).things
+    box = Region.of(roi.box).bounds(thing.relevance > 127).box
+    np.testing.assert_allclose(box, (60, 35, 70, 70), atol=7)
 
 
 def test_vision_switches_spaces_and_needs_no_depth_for_the_hierarchy(models):
     vision = Vision(Settings(models=models), "hierarchy")
-    watcher = Watcher(StationSettings(), None, vision.see)
-    *_, (_, view) = watcher.watch(scenes.frames("red cup")[:3], "cup")
+    watcher = Watcher(StationSettings(), None, vision)
+    *_, (_, _, view) = watcher.seen(scenes.frames("red cup")[:3], "cup", thorough=True)
     assert len(view.detection.vector) == HIERARCHY.size
     vision.use("deep")
     assert len(vision.embed(view.detection.picture, view.detection.mask)) == DEEP.size

@@ -53,6 +53,7 @@ def test_each_kind_of_answer_is_counted(tmp_path):
         "best_guess": (2, 4),
         "named": (1, 4),
         "wrong_name": (1, 4),
+        "missed": (0, 6),
         "left_untaught": (3, 4),
         "never_taught": (1, 2),
         "nothing": (1, 2),
@@ -63,6 +64,19 @@ def test_each_kind_of_answer_is_counted(tmp_path):
     assert report.record["not_learned"] == ["made/unseen"]
     assert any(line.startswith("  made/b: a at") for line in report.lines)
     plot_all(report, tmp_path)
+
+
+def test_an_object_that_gives_nothing_is_missed_and_a_spared_frame_is_not():
+    spared = clip("a", 1, views=20, seed=1)
+    spared.is_video = True
+    for view in spared.views[3:]:
+        view.tracks[0] = view.held.model_copy(update={"detection": None})
+    unseen = [clip(name, 1, views=0, empty=5) for name in ("a", "stranger")]
+    report = report_of([clip("a", 1)], [spared, *unseen])
+    report.add_objects()
+    showings, frames = counts(report.record["showings"]), counts(report.record["frames"])
+    assert (showings["missed"], showings["named"]) == ((2, 3), (1, 2))
+    assert frames["object_found"] == (20, 25)
 
 
 def test_an_object_is_taught_again_after_it_was_left_out():
@@ -112,6 +126,10 @@ def test_the_curves_rise_with_teaching_and_fall_with_more_objects():
     def showing(name, *looks):
         made = clip(name, 0, views=0)
         made.views = [view for each in looks for view in clip(name, each, views=4).views]
+        made.views = [
+            view.model_copy(update={"header": header.header})
+            for view, header in zip(made.views, clip(name, 0, 4 * len(looks)).views, strict=True)
+        ]
         made.rois = [jpeg(0)] * len(made.views)
         return made
 

@@ -5,12 +5,13 @@ import json
 import cv2
 import pytest
 
+from showtell.runtime.pipeline import Watcher
 from showtell.runtime.session import open_session
-from showtell_common import search
+from showtell_capture import loop
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.imaging.regions import Region
-from showtell_common.search import find_objects
+from showtell_common.media.frame import Frame
 from showtell_proto.commands import ListLessons
 from tests import scenes
 from tests.running import showtell
@@ -33,6 +34,10 @@ def folder(tmp_path_factory, models):
 def session(folder):
     with open_session(Settings(data=folder / "data")) as opened:
         yield opened
+
+
+def find_objects(picture, session):
+    return Watcher.of(Settings(), None, session).find(Frame(picture, 0), session)
 
 
 def named(found):
@@ -67,7 +72,7 @@ def test_forty_small_things_in_a_large_picture_are_each_found_once(session):
 
 
 def test_more_things_than_the_limit_are_refused_and_not_undercounted(session, monkeypatch):
-    monkeypatch.setattr(search, "MOST_THINGS", 1)
+    monkeypatch.setattr(loop, "MOST_THINGS", 1)
     with pytest.raises(ShowtellError, match="more than 1 things"):
         find_objects(on_a_table(*TOUCHING)[0], session)
 

@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 from showtell_common.imaging.regions import Region
 from showtell_vision.detection.instances import decode
 from showtell_vision.detection.network import CELLS, Prediction
-from showtell_vision.detection.parameters import InstanceParameters
 from showtell_vision.features.deep import DEEP
 from tests import scenes
 from training.__main__ import app
@@ -89,11 +88,10 @@ def test_a_network_that_meets_its_targets_tells_apart_things_that_touch_or_are_c
     wanted = targets(canvas)
     classes = [np.float32(wanted["allowed"] == each) for each in (ROOM, PERSON, HAND, SHOWN, LOOSE)]
     perfect = Prediction(*classes, wanted["boxes"] * CELLS, np.ones_like(wanted["covers"]))
-    found = decode(perfect, Region.of((0, 0, 224, 168)), InstanceParameters())
-    assert {each.box.box: each.shown for each in found.instances} == dict(
-        zip(boxes, (0, 0, 1), strict=True)
-    )
-    assert np.array_equal(found.hands, wanted["allowed"] == HAND)
+    found, whole = decode(perfect), Region.of((0, 0, 224, 168))
+    shown = {whole.bounds(each.relevance > 127).box: each.shown for each in found.things}
+    assert shown == dict(zip(boxes, (0, 0, 1), strict=True))
+    assert np.array_equal(found.hands > 0, wanted["allowed"] == HAND)
 
 
 def test_a_source_gives_one_copy_of_each_picture_with_its_boxes(tmp_path):

@@ -32,7 +32,7 @@ def whitening(
 
     settings, faults = load_settings({"features": "deep"}, config), Faults()
     entries = [entry for folder in folders for entry in entries_in(folder, {}) if entry.name]
-    clips = Source(settings, faults.report).recorder(None).lessons(entries)
+    clips = list(Source(settings, faults.report).recorder(None).of_files(entries, teaching=True))
     print(f"Wrote {train_whitening(settings, clips, out, seed)}.")
     faults.end()
 

@@ -58,7 +58,9 @@ def evaluate(
     if out:
         out.mkdir(parents=True, exist_ok=True)
 
-    source = Source(settings, faults.report, left_eye, bool(NEED_PICTURES & experiments.keys()))
+    keep_pictures = bool(NEED_PICTURES & experiments.keys())
+    thorough = live or refit or bool(experiments.keys() - {Experiment.BASELINE})
+    source = Source(settings, faults.report, left_eye, keep_pictures, thorough)
     recorded, space = [source.clips(each) for each in sets], source.vision.space
     spaces = left_out(recorded, space) if refit else [space] * len(sets)
     summary, several = Summary(), len(sets) > 1
@@ -70,7 +72,7 @@ def evaluate(
             if clips.test:
                 report.add_objects(live)
             if scenes := scenes_of(name):
-                report.add_scenes(scenes, source.vision, faults.report)
+                report.add_scenes(scenes, source.watcher, faults.report)
         for each in experiments:
             with faults.passing_over():
                 report.add_experiment(each)

@@ -28,7 +28,7 @@ def calibration(
     from showtell.lab.evaluation.source import Source
 
     faults = Faults()
-    source = Source(load_settings({"features": features}, config), faults.report)
+    source = Source(load_settings({"features": features}, config), faults.report, thorough=True)
     space, extractor = source.vision.space, source.vision.features
     fitted = calibration_from([trials_of(source.clips(each), space) for each in sets])
     print(f"Wrote {write_record(fitted, space, extractor, out)}.")

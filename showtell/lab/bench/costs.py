@@ -9,19 +9,19 @@ from time import process_time
 
 import cv2
 from safetensors.numpy import load_file
-from showtell_capture.roi_selector import RoiSelector
-from showtell_common.footage.seeing import at_rate
 
+from showtell_capture.loop import Loop
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
-from showtell_common.imaging.codecs import compressed
+from showtell_common.footage.pacing import at_rate
+from showtell_common.footage.stepping import Step, described, tracked, view_of
 from showtell_common.media.frame import Frame
 from showtell_common.models import fetch
 from showtell_common.telemetry import load_onnxruntime
 from showtell_memory.memory import Memory
 from showtell_proto.requests import new_id
-from showtell_proto.sight import Detection, Roi, View
+from showtell_proto.sight import Detection, Feedback, Instances, Roi, View
 from showtell_vision.networks import graphs
 from showtell_vision.networks.runtime import CPU, DINOV2, Dinov2, MobileNet
 from showtell_vision.vision import Vision
@@ -32,7 +32,8 @@ class Costs:
     """The CPU seconds of each service over a showing, and what came out."""
 
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    rois: list[Roi] = field(default_factory=list)
+    steps: list[list[Step]] = field(default_factory=list)
+    """Those of the loop, for each frame that needed vision."""
     views: list[View] = field(default_factory=list)
 
     @property
@@ -40,15 +41,30 @@ class Costs:
         return [view.detection for view in self.views if view.detection]
 
     def per_view(self, *services: str) -> float:
-        """Only ROIs with an image count as views."""
-        views = sum(roi.jpeg is not None for roi in self.rois)
-        return sum(self.seconds[each] for each in services) / views
+        """Only a frame that needed vision counts as a view."""
+        return sum(self.seconds[each] for each in services) / len(self.steps)
 
     @contextmanager
     def timing(self, service: str) -> Iterator[None]:
         start = process_time()
         yield
         self.seconds[service] += process_time() - start
+
+
+@dataclass
+class _TimedVision:
+    vision: Vision
+    costs: Costs
+    asked: list[Step] = field(default_factory=list)
+
+    def detect(self, rois: Sequence[Roi]) -> list[Instances]:
+        self.asked.append(list(rois))
+        with self.costs.timing("vision"):
+            return self.vision.detect(rois)
+
+    def describe(self, rois: Sequence[Roi]) -> list[Detection | None]:
+        with self.costs.timing("vision"):
+            return self.vision.describe(rois)
 
 
 def costs_of(
@@ -58,35 +74,37 @@ def costs_of(
     calibration: Calibration | None = None,
 ) -> Costs:
     """One showing at a station with the default settings. Without a memory no view is spared."""
-    station, costs, steady = StationSettings(), Costs(), False
-    vision.see(RoiSelector(station, "warm-up", calibration).look(frames[0]))
-    selector = RoiSelector(station, new_id(), calibration, live=True)
+    station, costs, feedback = StationSettings(), Costs(), None
+    view_of(frames[0], Loop(station, "warm-up", calibration), vision)
+    loop = Loop(station, new_id(), calibration)
     for frame, _ in at_rate(((each, False) for each in frames), station.rate):
+        workers = _TimedVision(vision, costs)
         with costs.timing("capture"):
-            roi = compressed(selector.look(frame, steady=steady))
-        with costs.timing("vision"):
-            view, track = vision.see(roi)
-        selector.follow(track)
-        costs.rois.append(roi)
-        costs.views.append(view)
+            last = tracked(frame, loop, workers, feedback)
+            costs.views.append(described(last, workers))
+        if workers.asked or last.rois:
+            costs.steps.append([*workers.asked, last])
         if memory:
-            steady = _perceived(memory, view, costs)
+            feedback = _perceived(memory, costs.views[-1], costs)
+    costs.seconds["capture"] -= costs.seconds["vision"]
     return costs
 
 
 def with_memory(costs: Costs, memory: Memory) -> Costs:
     """The same views, and what it costs to verify and name them."""
-    more = Costs(costs.seconds.copy(), costs.rois, costs.views)
+    more = Costs(costs.seconds.copy(), costs.steps, costs.views)
     memory.stations.clear()
     for view in costs.views:
         _perceived(memory, view, more)
     return more
 
 
-def _perceived(memory: Memory, view: View, costs: Costs) -> bool:
+def _perceived(memory: Memory, view: View, costs: Costs) -> Feedback:
     with costs.timing("memory"):
         memory.see(view, view.header.time)
-        return memory.stations[view.header.station].percept(view.header.time).steady
+        station = memory.stations[view.header.station]
+        station.percept(view.header.time)
+        return station.feedback()
 
 
 def reference_passes(settings: Settings, frame: Frame) -> tuple[float, float]:

@@ -71,13 +71,13 @@ def under_load(settings: Settings, data: Path, costs: Costs, frames: Sequence[Fr
     compute = costs.per_view("capture", "vision", "memory")
     with _system(settings, data=data, workers=2) as system:
         processes = _processes(system)
-        load = Load(system.settings, costs.rois)
+        load = Load(system.settings, costs.steps, frames[0])
         with load.in_background():
             two, hub, memory = _rates(
-                lambda: load.answers, _cpu(processes["hub"]), _cpu(processes["memory"])
+                lambda: load.views, _cpu(processes["hub"]), _cpu(processes["memory"])
             )
             next(each for each in system.children if each.name is ServiceName.VISION).finish(0)
-            (one,) = _rates(lambda: load.answers)
+            (one,) = _rates(lambda: load.views)
         camera = FastCamera(system.settings, frames, period=0.5 / one)
         with camera.in_background():
             time.sleep(SETTLE_SECONDS)

@@ -76,7 +76,7 @@ def video_speed(settings: Settings, frames: list[Frame]) -> float:
     """As `showtell recognize` does it, less the start."""
     with scratch_folder() as scratch, open_session(settings) as session:
         path = film.write_full_hd(frames, VIDEO_SECONDS, scratch / "video.mp4")
-        watcher = Watcher.of(settings, None, session.see)
+        watcher = Watcher.of(settings, None, session)
         watcher.recognize(islice(read_video(path, "warm-up"), 2), "warm-up", session)
         start = time.monotonic()
         verdict = watcher.recognize(read_video(path, "video"), "video", session)

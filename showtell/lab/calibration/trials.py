@@ -44,7 +44,7 @@ class Trials(NamedTuple):
 def trials_of(clips: Clips, space: FeatureSpace) -> Trials:
     rng = np.random.default_rng(0)
     worth = min(len(clips.test), LARGE_SET) ** 0.5
-    made = _Naming(clips, space, rng).trials(), _continuity(clips, space, rng)
+    made = _Naming(clips, space, rng).trials(), _continuity(clips.unspared, space, rng)
     return Trials(*(_weighing(list(some), worth) for some in made))
 
 

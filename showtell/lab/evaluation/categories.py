@@ -58,7 +58,7 @@ def score_categories(
         )
         for clip in progress([clip for clip in clips.test if clip.name], "Testing"):
             truth = facets.in_name(str(clip.name))
-            told = scratch.recognize(clip.footage).categories
+            told = scratch.recognize(clip).categories
             answer = facets.labels(told)
             count_facets(scores.showings, truth, answer)
             scores.answers.append((clip, told, all(answer.get(f) == truth[f] for f in truth)))

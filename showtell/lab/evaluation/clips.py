@@ -1,23 +1,28 @@
 """A showing after vision. Vision is the slow part, so every measurement starts from these."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
-import cv2
 import numpy as np
 from rich.console import Console
 from rich.progress import track
 
 from showtell.lab.evaluation.sets import Entry
 from showtell.runtime.pipeline import Watcher
+from showtell_capture.parameters import WINDOWS
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.gathering import footage_of
+from showtell_common.footage.stepping import enlarged
+from showtell_common.footage.watcher import LONG_LESSON_SECONDS
 from showtell_common.imaging.codecs import encode_jpeg
+from showtell_common.imaging.regions import Region
+from showtell_common.imaging.resampling import cut, size_of
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import OnBroken, read_showing
 from showtell_proto.base import Image
-from showtell_proto.sight import Detection, Footage, Roi, Track, View
+from showtell_proto.sight import Detection, Footage, View
 
 SQUARE_SIDE = 224
 Item = TypeVar("Item")
@@ -29,15 +34,22 @@ class Clip:
     """None if the showing has no object."""
     source: str
     views: list[View] = field(default_factory=list)
-    period: float = 0.1
-    """Seconds from one view to the next."""
+    """As `teach` or `recognize` gets them, so many frames of a video have no detection."""
     still: bytes = b""
     """A frame near the middle, as JPEG."""
     rois: list[bytes] = field(default_factory=list)
-    """If kept, for each detection: its whole ROI, as JPEG."""
+    """If kept, for each detection: the window in which the detector follows it, as JPEG."""
     centres: list[bytes] = field(default_factory=list)
     """If kept, for each view: the centre square of its frame, as JPEG."""
     is_video: bool = False
+    unspared: "Clip | None" = None
+    """If asked for: the same showing, with the held thing described in every frame."""
+
+    @property
+    def period(self) -> float:
+        """Seconds from one view to the next."""
+        length = self.views[-1].header.time - self.views[0].header.time
+        return length / (len(self.views) - 1) if length else 0.1
 
     @property
     def is_film(self) -> bool:
@@ -50,6 +62,7 @@ class Clip:
 
     @property
     def footage(self) -> Footage:
+        """What it teaches."""
         return footage_of(self.views, self.is_video)
 
 
@@ -63,6 +76,10 @@ class Clips:
         """Those that are taught, in order."""
         return list(dict.fromkeys(clip.name for clip in self.teach if clip.name))
 
+    @property
+    def unspared(self) -> "Clips":
+        return Clips(*([t.unspared or t for t in part] for part in (self.teach, self.test)))
+
     def only(self, names: Sequence[str]) -> "Clips":
         return Clips(*([t for t in part if t.name in names] for part in (self.teach, self.test)))
 
@@ -73,53 +90,52 @@ class Recorder:
     on_broken: OnBroken
     left_eye: bool = False
     keep_pictures: bool = False
+    thorough: bool = False
+    """Whether a video in which frames are spared is watched once more, for `Clip.unspared`."""
 
     def clips(self, teach: Sequence[Entry], test: Sequence[Entry]) -> Clips:
+        return Clips(list(self.of_files(teach, True)), list(self.of_files(test, False)))
+
+    def of_files(self, entries: Sequence[Entry], teaching: bool) -> Iterator[Clip]:
         """A showing that cannot be read is reported and left out."""
-        return Clips(
-            self.lessons(teach),
-            list(self._of_files(test, "Watching the tests")),
-        )
-
-    def lessons(self, entries: Sequence[Entry]) -> list[Clip]:
-        teaching = replace(self, watcher=replace(self.watcher, teaching=True))
-        return list(teaching._of_files(entries, "Watching the lessons"))
-
-    def clip(self, name: str | None, source: str, frames: Iterable[Frame]) -> Clip:
-        clip, stills, times = Clip(name, source), [], []
-
-        def timed(frame: Frame) -> Frame:
-            times.append(frame.time)
-            clip.is_video = frame.source is None
-            return frame
-
-        def see(roi: Roi) -> tuple[View, Track]:
-            view, followed = self.watcher.see(roi)
-            if self.keep_pictures and view.detection and roi.image is not None:
-                clip.rois.append(_square(roi.image))
-            return view, followed
-
-        frames = map(timed, map(_left, frames) if self.left_eye else frames)
-        for picture, view in replace(self.watcher, see=see).watch(frames, source):
-            if len(clip.views) % 8 == 0:
-                stills.append(_square(picture))
-            clip.views.append(view)
-            if self.keep_pictures:
-                clip.centres.append(_square(picture))
-        if len(clip.views) > 1:
-            clip.period = (times[-1] - times[0]) / (len(clip.views) - 1)
-        clip.still = stills[len(stills) // 2]
-        return clip
-
-    def _of_files(self, entries: Sequence[Entry], label: str) -> Iterator[Clip]:
-        for entry in progress(entries, label):
-            frames = read_showing(entry.path, self.on_broken)
+        for entry in progress(entries, f"Watching the {'lessons' if teaching else 'tests'}"):
             try:
-                yield self.clip(entry.name, str(entry.path), frames)
+                read = partial(read_showing, entry.path)
+                yield self.clip(entry.name, str(entry.path), read, teaching)
             except ShowtellError as error:
                 if error.reason == "unavailable":
                     raise
                 self.on_broken(error)
+
+    def clip(
+        self,
+        name: str | None,
+        source: str,
+        read: Callable[[OnBroken], Iterable[Frame]],
+        teaching: bool,
+    ) -> Clip:
+        clip = self._filled(Clip(name, source), read(self.on_broken), teaching, False)
+        is_spared = not teaching or clip.views[-1].header.time > LONG_LESSON_SECONDS
+        if self.thorough and clip.is_video and is_spared:
+            clip.unspared = self._filled(Clip(name, source), read(lambda _: None), teaching, True)
+        return clip
+
+    def _filled(self, clip: Clip, frames: Iterable[Frame], teaching: bool, thorough: bool) -> Clip:
+        stills, frames = [], map(_left, frames) if self.left_eye else frames
+        for frame, picture, view in self.watcher.seen(frames, clip.source, teaching, thorough):
+            whole = Region.of((0, 0, *size_of(picture)))
+            centre = partial(_square, picture, whole, min(whole.width, whole.height))
+            if len(clip.views) % 8 == 0:
+                stills.append(centre())
+            if self.keep_pictures:
+                clip.centres.append(centre())
+            if self.keep_pictures and view.detection:
+                box = Region.of(view.detection.box)
+                clip.rois.append(_square(picture, box, WINDOWS.close_margin * box.side))
+            clip.views.append(enlarged(view, frame.scale))
+            clip.is_video = not (frame.source or view.header.photo)
+        clip.still = stills[len(stills) // 2]
+        return clip
 
 
 def progress(items: Sequence[Item], label: str) -> Iterable[Item]:
@@ -132,10 +148,6 @@ def _left(frame: Frame) -> Frame:
     return replace(frame, image=np.ascontiguousarray(frame.image[:, :half]))
 
 
-def _square(picture: Image) -> bytes:
-    side = min(picture.shape[:2])
-    top, left = ((length - side) // 2 for length in picture.shape[:2])
-    method = cv2.INTER_AREA if side > SQUARE_SIDE else cv2.INTER_LINEAR
-    centre = picture[top : top + side, left : left + side]
-    square = cv2.resize(centre, (SQUARE_SIDE, SQUARE_SIDE), interpolation=method)
-    return encode_jpeg(square)
+def _square(picture: Image, around: Region, side: float) -> bytes:
+    square = Region(around.x, around.y, side, side)
+    return encode_jpeg(cut(picture, square.box, (SQUARE_SIDE, SQUARE_SIDE)))

@@ -9,17 +9,16 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-from showtell_capture.attention.sparing import VIEW_SECONDS
 
 from showtell.lab.evaluation.clips import Clip, Clips, progress
 from showtell.lab.evaluation.scores import Tally, tallies
 from showtell.lab.evaluation.scratch_memory import ScratchMemory
+from showtell_capture.parameters import TRACKING
 from showtell_common.features.distances import spread_over
 from showtell_memory.knowledge import Knowledge
-from showtell_memory.showings.footage import recognize
 from showtell_memory.showings.station import StationMemory
 from showtell_proto.percepts import Percept
-from showtell_proto.sight import Carried, View
+from showtell_proto.sight import View
 
 RATES = (3, 10, 30)
 """Views a second."""
@@ -56,25 +55,28 @@ class _Station:
 
     def __init__(self, knowledge: Knowledge, sparing: bool) -> None:
         self.memory, self._sparing = StationMemory("main", knowledge), sparing
-        self._due = -math.inf
+        self._viewed_at = -math.inf
 
     def see(self, view: View, now: float) -> bool:
-        if view.detection and view.header.time < self._due:
-            carried = View(header=view.header, carried=Carried(box=view.detection.box))
-            return self.memory.see(carried, now)
-        counted = self.memory.see(view, now)
-        is_steady = self._sparing and self.memory.percept(now).steady
-        self._due = view.header.time + VIEW_SECONDS if is_steady else -math.inf
-        return counted
+        time = view.header.time
+        if view.held and time < self._viewed_at + TRACKING.view_seconds and self._is_steady():
+            view = _with_held(view, detection=None)
+        elif view.detection:
+            self._viewed_at = time
+        return self.memory.see(view, now)
+
+    def _is_steady(self) -> bool:
+        return self._sparing and self.memory.feedback().steady
 
 
 def score_live(clips: Clips, scratch: ScratchMemory) -> LiveScores:
     """`scratch` has been taught. Photos are left out, since no camera gives such a run."""
     scores, knowledge = LiveScores(), scratch.memory.knowledge
     for clip in progress([each for each in clips.test if each.is_film], "Playing live"):
+        is_right = scratch.recognize(clip).name == clip.name if clip.name in clips.names else None
         for rate in RATES:
-            _score_showing(clip, rate, knowledge, clip.name in clips.names, scores)
-    films = [each for each in clips.teach if each.is_film and each.detections]
+            _score_showing(clip.unspared or clip, rate, knowledge, is_right, scores)
+    films = [each for each in clips.unspared.teach if each.is_film and each.detections]
     for clip in films:
         showings = {each.showing for _, each in _played(clip.views, knowledge) if each.showing}
         scores.swaps["turn_stays_whole"].add([len(showings) == 1])
@@ -91,15 +93,16 @@ def score_live(clips: Clips, scratch: ScratchMemory) -> LiveScores:
 
 
 def _score_showing(
-    clip: Clip, rate: int, knowledge: Knowledge, is_taught: bool, scores: LiveScores
+    clip: Clip, rate: int, knowledge: Knowledge, is_right: bool | None, scores: LiveScores
 ) -> None:
+    """`is_right` is about the answer to the whole file, and None if its object is not taught."""
     percepts, column = list(_played(clip.views, knowledge, rate)), f"{rate}/s"
     spoken = [(time, each.name) for time, each in percepts if each.settled]
+    times = [view.header.time for view in clip.views]
     if clip.name is None:
         scores.counts["false_showing"][column].add([any(each.showing for _, each in percepts)])
-    elif is_taught and clip.views[-1].header.time - clip.views[0].header.time >= SHORTEST_SECONDS:
-        whole = recognize(clip.footage, knowledge).name
-        scores.counts["whole_clip_right"][column].add([whole == clip.name])
+    elif is_right is not None and times[-1] - times[0] >= SHORTEST_SECONDS:
+        scores.counts["whole_clip_right"][column].add([is_right])
         names = [name for name, _ in groupby(name for _, name in spoken)]
         scores.counts["first_answer_right"][column].add([names[:1] == [clip.name]])
         scores.counts["first_answer_wrong"][column].add(
@@ -107,7 +110,7 @@ def _score_showing(
         )
         scores.counts["changes_its_mind"][column].add([len(names) > 1])
         if spoken:
-            appeared = next(view.header.time for view in clip.views if view.detection)
+            appeared = next((view.header.time for view in clip.views if view.held), times[0])
             scores.delays[column].append(spoken[0][0] - appeared)
 
 
@@ -136,14 +139,23 @@ def _arrivals(views: Sequence[View], rate: int) -> list[tuple[float, View]]:
 def _stores_wrong(
     first: Sequence[View], after: Sequence[View], knowledge: Knowledge, sparing: bool = False
 ) -> list[bool]:
-    """Whether a lesson about the first object would get a view of the second, if there is one."""
+    """Whether a lesson about the first object would get a view of the second, if there is one.
+
+    Both are on one track, as if capture had not noticed the swap.
+    """
     station, period = _Station(knowledge, sparing), 0.1
     named = None
     for seq, view in enumerate([*first, *after]):
-        station.see(_stamped(view, seq, seq * period), seq * period)
+        station.see(_stamped(_with_held(view, id=0), seq, seq * period), seq * period)
         named = station.memory.showing if seq < len(first) else named
     own = {id(view.detection) for view in first}
     return [any(id(each) not in own for each in named.sensory.detections)] if named else []
+
+
+def _with_held(view: View, **changes: object) -> View:
+    """The view with only its held track, in which those fields are changed."""
+    assert view.held is not None
+    return view.model_copy(update={"tracks": [view.held.model_copy(update=changes)]})
 
 
 def _stamped(view: View, seq: int, time: float) -> View:

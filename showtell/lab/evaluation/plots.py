@@ -1,4 +1,4 @@
-"""What all plots share, and the two pictures of a plain evaluation."""
+"""What all plots share, and the pictures of a plain evaluation."""
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,14 +11,18 @@ import numpy as np
 from matplotlib.figure import Figure as Plot
 
 from showtell.lab.evaluation.clips import Clip
-from showtell.lab.evaluation.scores import Answer, Tally
-from showtell_common.imaging.codecs import decode
+from showtell.lab.evaluation.scores import ScoredAnswer, Tally
+from showtell_common.features.distances import spread_over
+from showtell_common.imaging.codecs import decode, decode_view
+from showtell_common.imaging.resampling import resized
 from showtell_proto.base import Image
+from showtell_proto.sight import Detection
 
 TILE = 112
 TILES = 8
 MOST_MISSES = 40
 LONGEST_LABEL = 24
+SHEET_COLUMNS, SHEET_VIEWS = 20, 2000
 
 
 @contextmanager
@@ -35,7 +39,7 @@ def short(name: str) -> str:
     return name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…"
 
 
-def plot_confusion(answers: Sequence[Answer], names: Sequence[str], path: Path) -> None:
+def plot_confusion(answers: Sequence[ScoredAnswer], names: Sequence[str], path: Path) -> None:
     answers = [answer for answer in answers if answer.trial != "left_untaught"]
     columns = {name: index for index, name in enumerate(names)}
     counts = np.zeros((len(names) + 2, len(names) + 2), int)
@@ -84,7 +88,16 @@ def plot_misses(misses: Sequence[tuple[Clip, str]], path: Path) -> None:
             axes.set_axis_off()
 
 
-def caption(answer: Answer) -> str:
+def plot_lessons(lessons: Sequence[Sequence[Detection]], path: Path) -> None:
+    """A contact sheet of the views that the lessons have stored, with a gap after each lesson."""
+    gap, most = np.full((TILE, TILE, 3), 255, np.uint8), -(-SHEET_VIEWS // max(len(lessons), 1))
+    tiles = [tile for views in lessons for tile in (*_tiles(views, most), gap)] or [gap]
+    tiles += [gap] * (-len(tiles) % SHEET_COLUMNS)
+    rows = [np.hstack(tiles[at : at + SHEET_COLUMNS]) for at in range(0, len(tiles), SHEET_COLUMNS)]
+    path.write_bytes(cv2.imencode(".png", np.vstack(rows))[1].tobytes())
+
+
+def caption(answer: ScoredAnswer) -> str:
     verdict = answer.verdict
     told = short(verdict.name or verdict.state)
     if verdict.candidates:
@@ -96,12 +109,13 @@ def caption(answer: Answer) -> str:
 
 
 def _strip(clip: Clip) -> Image:
-    detections, size = clip.detections, (TILE, TILE)
-    tiles = [cv2.resize(decode(clip.still), size, interpolation=cv2.INTER_AREA)]
-    for index in np.linspace(0, len(detections) - 1, min(TILES, len(detections))).astype(int):
-        picture = cv2.resize(decode(detections[index].picture), size, interpolation=cv2.INTER_AREA)
-        mask = cv2.resize(decode(detections[index].mask, cv2.IMREAD_GRAYSCALE), size) // 128
-        tile = np.where(mask[..., None], picture, picture // 2)
-        outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        tiles.append(cv2.drawContours(tile, outlines, -1, (0, 255, 0)))
+    tiles = [resized(decode(clip.still), (TILE, TILE)), *_tiles(clip.detections, TILES)]
     return np.hstack([*tiles, np.full((TILE, TILE * (TILES + 1 - len(tiles)), 3), 255, np.uint8)])
+
+
+def _tiles(views: Sequence[Detection], most: int) -> Iterator[Image]:
+    for view in (views[place] for place in spread_over(len(views), most)):
+        picture, mask = (resized(e, (TILE, TILE)) for e in decode_view(view.picture, view.mask))
+        outlines, _ = cv2.findContours(mask // 128, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        tile = np.where(mask[..., None] > 127, picture, picture // 2)
+        yield np.asarray(cv2.drawContours(tile, outlines, -1, (0, 255, 0)))

@@ -22,16 +22,17 @@ from showtell.lab.papers.epochs import Epochs, plot_epochs
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace
+from showtell_common.footage.watcher import FileWatcher
 from showtell_common.media.showings import OnBroken
+from showtell_memory.showings.footage import lesson_of
 from showtell_vision.features.extractor import Extractor
-from showtell_vision.vision import Vision
 
 
 class Report:
     def __init__(
         self, clips: Clips, features: Extractor, space: FeatureSpace, settings: Settings
     ) -> None:
-        self._clips = clips
+        self._clips, self._unspared = clips, clips.unspared
         self._features = features
         self._space = space
         self._settings = settings
@@ -47,6 +48,8 @@ class Report:
         with scratch_memory(self._space) as scratch:
             scratch.memory.knowledge.min_confidence = self._settings.min_confidence
             self.scores = scores = score(self._clips, scratch)
+            knowledge = scratch.memory.knowledge
+            stored = [lesson_of(clip.footage, knowledge)[0] for clip in self._clips.teach]
             played = score_live(self._clips, scratch) if live else None
         self.record |= scores.record()
         both = {"showings": scores.showings, "frames": scores.frames}
@@ -68,13 +71,14 @@ class Report:
             [(clip, "too little seen to learn from") for clip in scores.not_learned]
             + [(each.clip, plots.caption(each)) for each in scores.answers if not each.right]
         )
+        self.plots["lessons"] = partial(plots.plot_lessons, stored)
         self.plots["confusion"] = partial(plots.plot_confusion, scores.answers, self._clips.names)
 
-    def add_scenes(self, scenes: Scenes, vision: Vision, on_broken: OnBroken) -> None:
+    def add_scenes(self, scenes: Scenes, watcher: FileWatcher, on_broken: OnBroken) -> None:
         with scratch_memory(self._space) as scratch:
             scratch.memory.knowledge.min_confidence = self._settings.min_confidence
             scratch.teach(self._clips.teach)
-            table = score_scenes(scenes, self._clips, scratch, vision, on_broken)
+            table = score_scenes(scenes, self._clips, scratch, watcher, on_broken)
         self.record["scenes"] = self._table("scenes", table)
 
     def add_categories(self) -> None:
@@ -117,21 +121,21 @@ class Report:
             case Experiment.BASELINE:
                 return self._table(name, {"nearest": baseline(self._clips, self._settings)})
             case Experiment.CONSOLIDATION:
-                return self._table(name, retention.consolidation(self._clips, self._space))
+                return self._table(name, retention.consolidation(self._unspared, self._space))
             case Experiment.FORGETTING:
-                return self._table(name, retention.forgetting(self._clips, self._space))
+                return self._table(name, retention.forgetting(self._unspared, self._space))
 
     @cached_property
     def _ablation(self) -> Ablation:
-        return Ablation(self._clips, self._features, self._space)
+        return Ablation(self._unspared, self._features, self._space)
 
     @cached_property
     def _epochs(self) -> Epochs:
-        return Epochs(self._clips, with_words_of(self._clips, self._settings.categories))
+        return Epochs(self._unspared, with_words_of(self._clips, self._settings.categories))
 
     def _dialogue(self, name: str) -> dict[str, Any]:
         with scratch_memory(self._space) as scratch:
-            record = Dialogue(scratch).hold(self._clips)
+            record = Dialogue(scratch).hold(self._unspared)
         phases: dict[str, dict[str, Tally]] = {}
         for turn in record["turns"]:
             phases.setdefault(turn["phase"], {"right": Tally()})["right"].add([turn["right"]])

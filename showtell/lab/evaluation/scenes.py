@@ -1,20 +1,18 @@
 """How well taught objects are found in a set's scenes, beside a baseline of keypoints alone."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 from pydantic import BaseModel, PositiveFloat, TypeAdapter, ValidationError
-from showtell_common.search import find_objects
-from showtell_vision.survey import survey
 
 from showtell.lab.evaluation.clips import Clips, progress
 from showtell.lab.evaluation.scores import Tally
 from showtell.lab.evaluation.scratch_memory import ScratchMemory
 from showtell_common.errors import ShowtellError
 from showtell_common.features.distances import spread_over
+from showtell_common.footage.watcher import FileWatcher
 from showtell_common.imaging.codecs import decode_view
 from showtell_common.imaging.regions import Region
 from showtell_common.language.names import name_key
@@ -22,9 +20,7 @@ from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import OnBroken, read_pictures
 from showtell_proto.base import ByteMap, FloatMap, Image
-from showtell_proto.commands import Expecting, Result
-from showtell_proto.work import Found, Survey, Surveyed
-from showtell_vision.vision import Vision
+from showtell_proto.work import Found
 
 LEAST_OVERLAP = 0.5
 """Of an answer's box with the true one, as intersection over union."""
@@ -51,25 +47,13 @@ def read_scenes(labels: Path) -> Scenes:
     return {labels.parent / name: truth for name, truth in listed.items()}
 
 
-@dataclass(frozen=True)
-class _InProcess:
-    scratch: ScratchMemory
-    vision: Vision
-
-    def ask(self, order: Expecting[Result]) -> Result:
-        return self.scratch.ask(order)
-
-    def survey(self, step: Survey) -> Surveyed:
-        return survey(step, self.vision)
-
-
 def score_scenes(
-    scenes: Scenes, clips: Clips, scratch: ScratchMemory, vision: Vision, on_broken: OnBroken
+    scenes: Scenes, clips: Clips, scratch: ScratchMemory, watcher: FileWatcher, on_broken: OnBroken
 ) -> dict[str, dict[str, Tally]]:
     """`scratch` has been taught the clips. Labels of other names are not expected to be found."""
-    finder, taught = _InProcess(scratch, vision), set(map(name_key, clips.names))
+    taught = set(map(name_key, clips.names))
     methods: dict[str, Callable[[Frame], list[Found]]] = {
-        "search": lambda photo: find_objects(photo.image, finder, photo.scale),
+        "search": lambda photo: watcher.find(photo, scratch),
         "baseline": _KeypointBaseline(clips),
     }
     table = {method: {"found": Tally(), "right": Tally()} for method in methods}

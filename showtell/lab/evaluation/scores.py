@@ -14,6 +14,7 @@ Trial = Literal["taught", "left_untaught", "never_taught", "nothing"]
 MEASURES = {
     "named": "named",
     "wrong_name": "given a wrong name",
+    "missed": "nothing, with an object",
     "left_untaught": "unknown when left untaught",
     "never_taught": "unknown, never taught",
     "nothing": "nothing, with no object",
@@ -51,7 +52,7 @@ def tallies() -> dict[str, Tally]:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ScoredAnswer:
     clip: Clip
     trial: Trial
     verdict: Verdict
@@ -78,30 +79,32 @@ class Answer:
 class Scores:
     showings: dict[str, Tally] = field(default_factory=tallies)
     frames: dict[str, Tally] = field(default_factory=tallies)
-    """`nothing` and `object_found` count all frames, and the rest some with an object found."""
-    answers: list[Answer] = field(default_factory=list)
+    """`nothing` and `object_found` count all frames, and the rest some with a detection."""
+    answers: list[ScoredAnswer] = field(default_factory=list)
     not_learned: list[Clip] = field(default_factory=list)
 
     def record(self) -> dict[str, Any]:
-        of_showings = list(MEASURES)[:6]
+        of_showings = list(MEASURES)[:7]
         return {
             "showings": {key: self.showings[key].record() for key in of_showings},
-            "frames": {key: self.frames[key].record() for key in MEASURES},
+            "frames": {key: self.frames[key].record() for key in MEASURES if key != "missed"},
             "not_learned": [clip.source for clip in self.not_learned],
             "answers": [answer.record() for answer in self.answers],
         }
 
     def ask(self, scratch: ScratchMemory, clip: Clip, trial: Trial) -> None:
-        answer = Answer(clip, trial, scratch.recognize(clip.footage))
+        answer = ScoredAnswer(clip, trial, scratch.recognize(clip))
         self.answers.append(answer)
         if trial == "nothing":
             self.showings[trial].add([answer.right])
-            self.frames[trial].add(view.detection is None for view in clip.views)
+            self.frames[trial].add(view.held is None for view in clip.views)
             return
+        if trial != "left_untaught":
+            self.showings["missed"].add([answer.verdict.state == "nothing"])
         glimpses = [answer] * len(found := clip.detections)
         if len(found) > 1:
             sample = (found[row] for row in spread_over(len(found), GLIMPSES))
-            glimpses = [Answer(clip, trial, scratch.glimpse(each)) for each in sample]
+            glimpses = [ScoredAnswer(clip, trial, scratch.glimpse(each)) for each in sample]
         for counts, answers in ((self.showings, [answer]), (self.frames, glimpses)):
             counts["named" if trial == "taught" else trial].add(each.right for each in answers)
             if trial == "taught":
@@ -109,10 +112,10 @@ class Scores:
                 counts["best_guess"].add(each.guesses_right for each in answers)
         if trial == "taught":
             self.frames["nearest"].add(scratch.is_nearest(clip.name, f) for f in clip.detections)
-            self.frames["object_found"].add(view.detection is not None for view in clip.views)
+            self.frames["object_found"].add(view.held is not None for view in clip.views)
 
 
-def reliability(answers: Iterable[Answer]) -> dict[str, Tally]:
+def reliability(answers: Iterable[ScoredAnswer]) -> dict[str, Tally]:
     """How often the best guess is right, by the nearest tenth of its confidence."""
     bins = {f"{tenth / 10:.1f}": Tally() for tenth in range(11)}
     for answer in (each for each in answers if each.verdict.guesses):

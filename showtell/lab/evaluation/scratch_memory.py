@@ -9,6 +9,7 @@ from showtell_common.config.perception import CategorySettings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace
 from showtell_common.files import scratch_folder
+from showtell_common.footage.timeline import recognize_views
 from showtell_memory.memory import Memory
 from showtell_proto.commands import (
     Command,
@@ -62,12 +63,12 @@ class ScratchMemory:
             self.ask(Forget(object=self.ids.pop(name)))
             self.memory.consolidate()
 
-    def recognize(self, footage: Footage) -> Verdict:
-        return self.ask(Recognize(footage=footage)).verdict
+    def recognize(self, clip: Clip) -> Verdict:
+        return recognize_views(clip.views, clip.is_video, self)
 
     def glimpse(self, detection: Detection) -> Verdict:
         """The answer if this one view were the whole showing."""
-        return self.recognize(Footage(frames=1, detections=[detection]))
+        return self.ask(Recognize(footage=Footage(frames=1, detections=[detection]))).verdict
 
     def is_nearest(self, name: str | None, detection: Detection) -> bool:
         """The papers' measure, which has no "unknown"."""

@@ -1,11 +1,13 @@
 """The SET `sim`: long showings of look-alikes, with as many views as in the Wersing paper."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from showtell.lab.evaluation.clips import Clips, Recorder, progress
 from showtell_capture.cameras.sim import Act, Scene, render
 from showtell_capture.cameras.sim.acts import ENTRANCE
 from showtell_common.media.frame import Frame
+from showtell_common.media.showings import OnBroken
 
 NAMES = (
     *(f"{colour} {shape}" for colour in ("red", "blue") for shape in ("cup", "can", "box", "car")),
@@ -22,7 +24,9 @@ def simulated_clips(recorder: Recorder) -> Clips:
     """The test is in another room and hand."""
     teach, test = (
         [
-            recorder.clip(name, f"sim/{part}/{name}", _frames(name, scene, views))
+            recorder.clip(
+                name, f"sim/{part}/{name}", partial(_frames, name, scene, views), part == "teach"
+            )
             for name in progress(NAMES, f"Simulating {part}")
         ]
         for part, scene, views in (
@@ -33,7 +37,7 @@ def simulated_clips(recorder: Recorder) -> Clips:
     return Clips(teach, test)
 
 
-def _frames(name: str, scene: Scene, views: int) -> Iterator[Frame]:
+def _frames(name: str, scene: Scene, views: int, _: OnBroken) -> Iterator[Frame]:
     script = [Act("show", name, views * PERIOD + 2 * ENTRANCE)]
     for index in range(-EMPTY_FRAMES, views):
         shot = render(scene, script if index >= 0 else [], max(ENTRANCE + index * PERIOD, 0))

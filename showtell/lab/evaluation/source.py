@@ -39,15 +39,16 @@ class Source:
         on_broken: OnBroken,
         left_eye: bool = False,
         keep_pictures: bool = False,
+        thorough: bool = False,
     ) -> None:
         self.vision = Vision(settings)
         self._settings, self._left_eye = settings, left_eye
-        watcher = Watcher.of(settings, None, self.vision.see)
-        self._recorder = Recorder(watcher, on_broken, left_eye, keep_pictures)
+        self.watcher = Watcher.of(settings, None, self.vision)
+        self._recorder = Recorder(self.watcher, on_broken, left_eye, keep_pictures, thorough)
 
     def recorder(self, calibration: Calibration | None) -> Recorder:
         stereo = None if self._left_eye else calibration
-        return replace(self._recorder, watcher=replace(self._recorder.watcher, calibration=stereo))
+        return replace(self._recorder, watcher=replace(self.watcher, calibration=stereo))
 
     def clips(self, name: str) -> Clips:
         """A set that holds a calibration is side-by-side stereo."""

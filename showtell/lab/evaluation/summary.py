@@ -4,15 +4,15 @@ from pathlib import Path
 
 from showtell.lab.evaluation.plots import plot_confidence
 from showtell.lab.evaluation.report import lines_of
-from showtell.lab.evaluation.scores import Answer, Scores, Tally, reliability
+from showtell.lab.evaluation.scores import ScoredAnswer, Scores, Tally, reliability
 
-COLUMNS = ("named", "wrong_name", "left_untaught", "nothing", "best_guess")
+COLUMNS = ("named", "wrong_name", "missed", "left_untaught", "nothing", "best_guess")
 
 
 class Summary:
     def __init__(self) -> None:
         self._rows: dict[str, dict[str, Tally]] = {}
-        self._answers: list[Answer] = []
+        self._answers: list[ScoredAnswer] = []
 
     def add(self, name: str, scores: Scores) -> None:
         self._rows[name] = {key: scores.showings[key] for key in COLUMNS}

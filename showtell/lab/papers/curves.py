@@ -28,7 +28,7 @@ Curves = dict[str, dict[str, list[float]]]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Comparison:
     """One test showing against all that was taught."""
 
     object: int
@@ -76,7 +76,7 @@ class Ablation:
             curves[condition] = _named(np.mean(shares, axis=1))
         return {"objects": counts, "curves": curves}
 
-    def _compare(self, condition: str) -> Iterator[Trial]:
+    def _compare(self, condition: str) -> Iterator[Comparison]:
         space, taught = self._space, []
         for name in progress(self._names, f"Teaching with {condition}"):
             lessons = self._clips.only([name]).teach
@@ -93,7 +93,9 @@ class Ablation:
                 between = [squared_distances(views, rows) for _, rows in taught]
                 so_far = np.minimum.accumulate(between[index], axis=1)
                 own = so_far[:, np.searchsorted(taught[index][0], self._steps) - 1]
-                yield Trial(index, np.column_stack([each.min(axis=1) for each in between]), own)
+                yield Comparison(
+                    index, np.column_stack([each.min(axis=1) for each in between]), own
+                )
 
     def _vectors(self, clip: Clip, condition: str) -> list[Vector]:
         if condition == UNSEGMENTED:
@@ -114,7 +116,9 @@ def voted(choices: NDArray[Any]) -> NDArray[Any]:
     return np.asarray((weights @ ballots).argmax(axis=1))
 
 
-def _right(trial: Trial, own: Vector, untaught: NDArray[Any] | None = None) -> tuple[float, float]:
+def _right(
+    trial: Comparison, own: Vector, untaught: NDArray[Any] | None = None
+) -> tuple[float, float]:
     nearest = trial.nearest.copy()
     nearest[:, trial.object] = own
     if untaught is not None:
