@@ -17,7 +17,7 @@ from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
 from showtell_memory.recognition.recognizer import (
     UNSHOWN_CONFIDENCE,
-    Candidate,
+    RankedObject,
     Recognizer,
     probability_among,
 )
@@ -116,7 +116,7 @@ class Knowledge:
             ranked = [] if self.is_blind else self.recognizer.rank(seen)
         else:
             distance, view = self.objects.nearest(named, seen[-1].detection.vector) or (0.0, 0)
-            ranked = [Candidate(named, 1.0, distance, view)]
+            ranked = [RankedObject(named, 1.0, distance, view)]
         found = self._decided(ranked, seen[len(seen) // 2].detection)
         labels = {**self.categories.learner.decide([self._labels_of(each) for each in seen])}
         if found.object is not None:
@@ -147,14 +147,16 @@ class Knowledge:
         """Whether these views would be recognised, had only the others been taught."""
         return probability_among(seen, taught, self.space) >= ONE_OBJECT
 
-    def _contenders(self, ranked: Sequence[Candidate], floor: float = 0) -> Sequence[Candidate]:
+    def _contenders(
+        self, ranked: Sequence[RankedObject], floor: float = 0
+    ) -> Sequence[RankedObject]:
         """The best guess if it is likely enough, else the best two if they are so together."""
         for some in (ranked[:1], ranked[:2]):
             if sum(each.probability for each in some) >= max(self.min_confidence, floor):
                 return some
         return []
 
-    def _decided(self, ranked: Sequence[Candidate], seen: Detection) -> Verdict:
+    def _decided(self, ranked: Sequence[RankedObject], seen: Detection) -> Verdict:
         if not ranked:
             return Verdict(state="unknown", box=seen.box)
         best, contenders = ranked[0], self._contenders(ranked)

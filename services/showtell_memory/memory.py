@@ -39,7 +39,7 @@ DEFAULT_CATEGORIES = CategorySettings()
 log = logging.getLogger(__name__)
 
 
-class Memory:
+class MemoryCore:
     """Background work happens only in `work` and `consolidate`."""
 
     def __init__(
@@ -77,7 +77,7 @@ class Memory:
         self._steps: Steps[None] | None = self._working()
 
     @classmethod
-    def of(cls, settings: Settings, spaces: Spaces) -> "Memory":
+    def of(cls, settings: Settings, spaces: Spaces) -> "MemoryCore":
         memory = cls(settings.data, spaces, settings.categories, rescue=settings.features)
         memory.knowledge.min_confidence = settings.min_confidence
         if not settings.sightings:

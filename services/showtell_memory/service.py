@@ -15,7 +15,7 @@ from showtell_common.features.spaces import Spaces
 from showtell_common.timing import Every
 from showtell_memory.backup.transfers import Transfers
 from showtell_memory.embedding_jobs import EmbeddingJobs
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_memory.storage.lock import FolderLock, Running
 from showtell_proto.base import Message
 from showtell_proto.commands import Answer, ChangeFeatures, Command, Perceive, Query, Recognize
@@ -37,7 +37,7 @@ class MemoryService(Node):
     def __init__(self, settings: Settings, spaces: Spaces) -> None:
         self._lock = FolderLock(settings.data)
         self._lock.take()
-        self._memory = Memory.of(settings, spaces)
+        self._memory = MemoryCore.of(settings, spaces)
         self._spaces = spaces
         if settings.features:
             order = ChangeFeatures(features=settings.features)

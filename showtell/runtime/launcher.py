@@ -20,7 +20,7 @@ from showtell_common.ports import free_hub_port, listen, reachable
 from showtell_common.security.keys import api_token, hub_key
 from showtell_common.web import own_address, own_trust
 from showtell_dialogue.language import Language
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_memory.storage.lock import FolderLock
 from showtell_vision.features.registry import Registry
 from showtell_vision.networks.runtime import prepare
@@ -162,7 +162,7 @@ def _check(settings: Settings) -> None:
     lock = FolderLock(settings.data)
     lock.take()
     try:
-        with closing(Memory.of(settings, Registry(settings).spaces)) as memory:
+        with closing(MemoryCore.of(settings, Registry(settings).spaces)) as memory:
             features = settings.features or features_of(memory.knowledge.space.name)
         hub_key(settings)
     finally:

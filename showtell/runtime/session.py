@@ -44,7 +44,7 @@ from showtell_proto.sight import Detection, Instances, Roi
 from showtell_proto.work import Pictures
 
 if TYPE_CHECKING:
-    from showtell_memory.memory import Memory
+    from showtell_memory.memory import MemoryCore
     from showtell_vision.vision import Vision
 
 SOURCE = "command line"
@@ -97,7 +97,7 @@ def running_on(data: Path) -> Running | None:
 class Local:
     """Calls from several threads take turns."""
 
-    def __init__(self, settings: Settings, memory: "Memory", source: str = SOURCE) -> None:
+    def __init__(self, settings: Settings, memory: "MemoryCore", source: str = SOURCE) -> None:
         self._source = source
         self._turn = threading.Lock()
         self._memory = memory
@@ -173,7 +173,7 @@ def open_session(
     settings: Settings, source: str = SOURCE, longest_wait: float = math.inf
 ) -> Iterator[Session]:
     """`source` is who asks, for the log. It waits while another program has the folder open."""
-    from showtell_memory.memory import Memory  # every service would load it at start
+    from showtell_memory.memory import MemoryCore  # every service would load it at start
     from showtell_vision.features.registry import Registry
 
     lock = FolderLock(settings.data)
@@ -194,7 +194,7 @@ def open_session(
             print(f"Waiting for another command that uses {settings.data}.", file=sys.stderr)
         patience = 0.5
     try:
-        with closing(Memory.of(settings, Registry(settings).spaces)) as memory:
+        with closing(MemoryCore.of(settings, Registry(settings).spaces)) as memory:
             yield Local(settings, memory, source)
             if memory.objects.short_term:  # else each later command would begin with this
                 memory.consolidate()

@@ -2,14 +2,15 @@
 
 import time
 
+from showtell_capture.roi_selector import RoiSelector
+
 from showtell_capture.cameras.sim import Scene, calibration, render
 from showtell_capture.cameras.sim.programme import parse_programme
-from showtell_capture.roi_selector import RoiSelector
 from showtell_capture.service import IDLE_RATE
 from showtell_common.config.stations import StationSettings
 from showtell_common.events import EventSource
 from showtell_common.media.frame import Frame
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_proto.commands import Command, Teach
 
 RATE = 8
@@ -19,7 +20,7 @@ class Table:
     def __init__(self, vision, data, programme, stereo=False):
         self.vision, self.script = vision, parse_programme(programme)
         self.scene = Scene(stereo=stereo, bench=True)
-        self.memory = Memory(data, vision.registry.spaces)
+        self.memory = MemoryCore(data, vision.registry.spaces)
         self.source, self.events = EventSource(self.memory.vocabulary()), []
         self.now = self.cpu_seconds = 0.0
         self.looks = 0

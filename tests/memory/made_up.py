@@ -9,7 +9,7 @@ from unittest.mock import patch
 import numpy as np
 
 from showtell_common.config.settings import Settings
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_memory.storage.history import KEEP_PICTURES_SECONDS
 from showtell_memory.storage.schema import DATABASE
 from showtell_proto.commands import Command, ListObjects, Recognize, Teach, TeachFootage
@@ -54,13 +54,13 @@ class Desk:
     def __init__(self, data, space=DEEP, **options):
         self.data = data
         self.options = {"spaces": {space.kind: space} | SPACES, **options}
-        self.memory = Memory(data, **self.options)
+        self.memory = MemoryCore(data, **self.options)
         self.now, self.seq, self.run = 0.0, 0, "first"
         self.period = 0.1
 
     def restart(self):
         self.memory.close()
-        self.memory = Memory(self.data, **self.options)
+        self.memory = MemoryCore(self.data, **self.options)
 
     def wait_until_final(self):
         """Until removed pictures are no longer kept for undo."""

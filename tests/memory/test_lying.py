@@ -1,10 +1,10 @@
 """Things that lie still, and where each object was last seen."""
 
 import pytest
+from showtell_memory.showings.lying import RELEASED_SECONDS
 
 from showtell_common.config.settings import Settings
-from showtell_memory.memory import Memory
-from showtell_memory.showings.lying import RELEASED_SECONDS
+from showtell_memory.memory import MemoryCore
 from showtell_memory.storage.sightings import STATIONS_PER_OBJECT
 from showtell_proto.commands import (
     DescribeObject,
@@ -151,7 +151,7 @@ def test_sightings_are_bounded_and_can_be_turned_off(desk):
         desk.show("cup", station=f"s{number}")
     desk.memory.close()
     assert len(desk.tables("sightings")[0]) == STATIONS_PER_OBJECT
-    desk.memory = Memory.of(Settings(data=desk.data, sightings=False), SPACES)
+    desk.memory = MemoryCore.of(Settings(data=desk.data, sightings=False), SPACES)
     assert desk.show("cup").name == "cup"
     desk.restart()
     assert desk.tables("sightings") == [[]]

@@ -7,7 +7,7 @@ import pytest
 
 from showtell_common.errors import ShowtellError
 from showtell_memory import edits
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_memory.showings.sensory import CAPACITY
 from showtell_memory.storage.lock import FolderLock
 from showtell_memory.storage.schema import DATABASE
@@ -196,7 +196,7 @@ def test_a_database_that_cannot_be_read_is_left_untouched(desk, spoil, cause):
     spoil(path)
     before = path.read_bytes()
     with pytest.raises(ShowtellError, match=cause):
-        Memory(desk.data, SPACES)
+        MemoryCore(desk.data, SPACES)
     assert path.read_bytes() == before
 
 
@@ -212,6 +212,6 @@ def test_features_that_are_gone_are_named_and_can_be_left(new_desk):
     desk = new_desk(space=replace(SPACES["deep"], kind="own"))
     desk.memory.close()
     with pytest.raises(ShowtellError, match="no features called “own”"):
-        Memory(desk.data, SPACES)
-    desk.memory = Memory(desk.data, SPACES, rescue="deep")
+        MemoryCore(desk.data, SPACES)
+    desk.memory = MemoryCore(desk.data, SPACES, rescue="deep")
     assert desk.teach("cup").views == 5

@@ -25,7 +25,7 @@ class LogOdds(BaseModel, frozen=True):
         return np.asarray(sum(terms) + self.bias)
 
 
-class Calibration(BaseModel, frozen=True):
+class SpaceCalibration(BaseModel, frozen=True):
     """What `showtell train calibration` fits: how a space's distances become probabilities."""
 
     naming: LogOdds
@@ -42,7 +42,7 @@ class FeatureSpace:
     """The name that users choose it by."""
     fingerprint: str
     """Changes whenever the vectors do."""
-    calibration: Calibration
+    calibration: SpaceCalibration
     size: int
     sensory: float
     """T_S. A view nearer than this to one in sensory memory is not kept; higher keeps fewer."""

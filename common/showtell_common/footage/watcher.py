@@ -18,7 +18,7 @@ from showtell_common.footage.stepping import Stepper, Workers, enlarged
 from showtell_common.footage.timeline import recognize_views
 from showtell_common.imaging.resampling import fitted, resized, size_of
 from showtell_common.media.frame import Frame
-from showtell_common.media.lessons.lesson import Lesson
+from showtell_common.media.lessons.lesson import LessonFiles
 from showtell_proto.base import Image
 from showtell_proto.commands import Asker, Judge, TeachFootage
 from showtell_proto.knowledge import Change
@@ -85,7 +85,7 @@ class FileWatcher(ABC):
 
     def teach(
         self,
-        lesson: Lesson,
+        lesson: LessonFiles,
         frames: Iterable[Frame],
         memory: Asker,
         on_dropped: Callable[[str], None],
@@ -164,7 +164,7 @@ class FileWatcher(ABC):
 
         yield from side_by_side(tasks(), self.at_once)
 
-    def _shows_nothing(self, lesson: Lesson) -> bool:
+    def _shows_nothing(self, lesson: LessonFiles) -> bool:
         """Judged as in recognising, since teaching takes each photo to hold an object."""
         seen = self.seen(lesson.frames(lambda error: None), lesson.source)
         return not footage_of(each.view for each in seen).shows_object

@@ -36,7 +36,7 @@ UNSHOWN_CONFIDENCE = DEFAULT_MIN_CONFIDENCE
 ReadPictures = Callable[[int], tuple[bytes, bytes] | None]
 
 
-class Candidate(NamedTuple):
+class RankedObject(NamedTuple):
     object: int
     probability: float
     distance: float
@@ -90,7 +90,7 @@ class Recognizer:
         only: int | None = None,
         without: Collection[int] = (),
         verify_from: float = 0.0,
-    ) -> list[Candidate]:
+    ) -> list[RankedObject]:
         """The likeliest first. `only` and `without` judge as if the others were never taught.
 
         Keypoints are matched only for candidates that are as likely as `verify_from` without them.
@@ -124,7 +124,7 @@ class Recognizer:
         else:
             chances = chances_with(self.keypoints).tolist()
         ranked = [
-            Candidate(object_id, chance, reference.distance, reference.views[0])
+            RankedObject(object_id, chance, reference.distance, reference.views[0])
             for object_id, chance, reference in zip(listed, chances, references, strict=True)
         ]
         return sorted(ranked, key=lambda each: -each.probability)

@@ -9,7 +9,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.footage.watcher import FileWatcher
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons import open_lessons
-from showtell_common.media.lessons.lesson import Lesson
+from showtell_common.media.lessons.lesson import LessonFiles
 from showtell_proto.base import Interval
 from showtell_status.api import Service
 from showtell_status.api.receiving import Received, Upload, described
@@ -57,7 +57,7 @@ async def teach_lessons(service: Service, upload: Received) -> LessonReports:
     return await in_turn(work)
 
 
-def _teach(lesson: Lesson, watcher: FileWatcher, upload: Upload) -> LessonReport:
+def _teach(lesson: LessonFiles, watcher: FileWatcher, upload: Upload) -> LessonReport:
     """One lesson that fails leaves the others to be taught, unless the system itself is away."""
     report = LessonReport(name=lesson.name, source=lesson.source)
     pictures: list[str] = []

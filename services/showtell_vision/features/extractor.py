@@ -8,7 +8,7 @@ import numpy as np
 from safetensors.numpy import load
 
 from showtell_common.config.settings import Settings
-from showtell_common.features.spaces import Calibration, FeatureSpace
+from showtell_common.features.spaces import FeatureSpace, SpaceCalibration
 from showtell_proto.base import ByteMap, FloatMap, Image, Vector
 
 SIGNATURE_SIZE = 64
@@ -36,7 +36,7 @@ class Extractor(ABC):
         return self(picture, mask)
 
 
-class Record(Calibration, frozen=True):
+class Record(SpaceCalibration, frozen=True):
     """The JSON file beside an extractor."""
 
     signature: list[float]

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.distances import unit
-from showtell_common.features.spaces import Calibration, FeatureSpace
+from showtell_common.features.spaces import FeatureSpace, SpaceCalibration
 from showtell_common.imaging.resampling import resized
 from showtell_proto.base import ByteMap, Image, Vector
 from showtell_vision.features.extractor import Extractor, fingerprint, shipped_file
@@ -55,10 +55,12 @@ class OwnModel(Extractor):
         return unit(output[0] if output.ndim == 2 else output)  # of tokens, the class token
 
 
-def _calibration(file: Path | None) -> Calibration:
+def _calibration(file: Path | None) -> SpaceCalibration:
     """The one that ships was fitted on MobileNetV2's last layer, as a typical model."""
     try:
-        return Calibration.model_validate_json(_read(file) if file else shipped_file("onnx.json"))
+        return SpaceCalibration.model_validate_json(
+            _read(file) if file else shipped_file("onnx.json")
+        )
     except ValidationError:
         raise ShowtellError(f"{file} was not made by `showtell train calibration`.") from None
 

@@ -19,7 +19,7 @@ from showtell_common.footage.stepping import Step, described, tracked, view_of
 from showtell_common.media.frame import Frame
 from showtell_common.models import fetch
 from showtell_common.telemetry import load_onnxruntime
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_proto.requests import new_id
 from showtell_proto.sight import Detection, Feedback, Instances, Roi, View
 from showtell_vision.networks import graphs
@@ -70,7 +70,7 @@ class _TimedVision:
 def costs_of(
     vision: Vision,
     frames: Sequence[Frame],
-    memory: Memory | None = None,
+    memory: MemoryCore | None = None,
     calibration: Calibration | None = None,
 ) -> Costs:
     """One showing at a station with the default settings. Without a memory no view is spared."""
@@ -90,7 +90,7 @@ def costs_of(
     return costs
 
 
-def with_memory(costs: Costs, memory: Memory) -> Costs:
+def with_memory(costs: Costs, memory: MemoryCore) -> Costs:
     """The same views, and what it costs to verify and name them."""
     more = Costs(costs.seconds.copy(), costs.steps, costs.views)
     memory.stations.clear()
@@ -99,7 +99,7 @@ def with_memory(costs: Costs, memory: Memory) -> Costs:
     return more
 
 
-def _perceived(memory: Memory, view: View, costs: Costs) -> Feedback:
+def _perceived(memory: MemoryCore, view: View, costs: Costs) -> Feedback:
     with costs.timing("memory"):
         memory.see(view, view.header.time)
         station = memory.stations[view.header.station]

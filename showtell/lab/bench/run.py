@@ -17,7 +17,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.files import scratch_folder
 from showtell_common.media.frame import Frame
 from showtell_common.media.videos import read_video
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_vision.vision import Vision
 
 VIDEO_SECONDS = 30
@@ -52,7 +52,7 @@ def measure(settings: Settings, footage: Path | None, step: Callable[[str], None
 
 
 def station(
-    settings: Settings, vision: Vision, frames: Sequence[Frame], memory: Memory, dense: Costs
+    settings: Settings, vision: Vision, frames: Sequence[Frame], memory: MemoryCore, dense: Costs
 ) -> live.Results:
     """`dense` is a showing in which no view is spared. Memory's time is mostly verification."""
     spared = [costs_of(vision, frames, memory) for _ in range(SHOWINGS)]

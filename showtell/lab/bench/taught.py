@@ -13,7 +13,7 @@ from showtell_common.features.distances import spread_over, unit
 from showtell_common.imaging.codecs import encode_jpeg, encode_mask
 from showtell_common.imaging.regions import Region
 from showtell_common.imaging.resampling import cut
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_proto.commands import TeachFootage
 from showtell_proto.sight import Detection, Footage
 from showtell_vision.features.deep import DEEP
@@ -52,7 +52,7 @@ def simulated_views(vision: Vision, objects: int, seconds: float = 1.0) -> dict[
 @contextmanager
 def memory_knowing(
     data: Path, shown: Sequence[Detection], others: dict[str, Detection]
-) -> Iterator[Memory]:
+) -> Iterator[MemoryCore]:
     """It is taught the first half of `shown`, so that the rest are sides which it has not seen.
 
     Each other object has one real vector. Its further views differ from that as `shown` do.
@@ -64,7 +64,7 @@ def memory_knowing(
         ]
         for name, view in others.items()
     }
-    with closing(Memory(data, {DEEP.kind: DEEP})) as memory:
+    with closing(MemoryCore(data, {DEEP.kind: DEEP})) as memory:
         for name, views in lessons.items():
             footage = Footage(frames=len(views), detections=views)
             ScratchMemory(memory).ask(TeachFootage(name=name, footage=footage))
@@ -72,7 +72,7 @@ def memory_knowing(
         yield memory
 
 
-def shortlist_loss(memory: Memory, views: Sequence[Detection]) -> float:
+def shortlist_loss(memory: MemoryCore, views: Sequence[Detection]) -> float:
     """The share of views whose nearest object, by the exact search, the shortlist leaves out."""
     objects, known = memory.objects, memory.knowledge.names
     nearest = (min(known, key=lambda each: objects.nearest(each, v.vector) or ()) for v in views)

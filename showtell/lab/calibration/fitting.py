@@ -8,7 +8,7 @@ import numpy as np
 from showtell.lab.calibration.trials import Trial, Trials, trials_of
 from showtell.lab.evaluation.clips import Clips, progress
 from showtell_common.errors import ShowtellError
-from showtell_common.features.spaces import Calibration, FeatureSpace, LogOdds
+from showtell_common.features.spaces import FeatureSpace, LogOdds, SpaceCalibration
 from showtell_memory.recognition.recognizer import CANDIDATES
 
 RIDGE = 0.1
@@ -18,11 +18,11 @@ PRIORS = {"other_colour": -20.0}
 """Weights that are set, since few sets have their case: a red box where a blue one was taught."""
 
 
-def calibration_from(sets: Sequence[Trials]) -> Calibration:
+def calibration_from(sets: Sequence[Trials]) -> SpaceCalibration:
     naming, continuity = ([trial for each in sets for trial in each[part]] for part in (0, 1))
     if not naming or not continuity:
         raise ShowtellError("Fitting needs a set with takes of at least two objects.")
-    return Calibration(naming=fit(naming), continuity=fit(continuity))
+    return SpaceCalibration(naming=fit(naming), continuity=fit(continuity))
 
 
 def left_out(sets: Sequence[Clips], space: FeatureSpace) -> list[FeatureSpace]:

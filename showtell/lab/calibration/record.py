@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from showtell_common.features.spaces import Calibration, FeatureSpace
+from showtell_common.features.spaces import FeatureSpace, SpaceCalibration
 from showtell_vision.features.extractor import SIGNATURE_TOLERANCE, Extractor, Record, signature
 
 
-def write_record(fitted: Calibration, space: FeatureSpace, extractor: Extractor, out: Path) -> Path:
+def write_record(
+    fitted: SpaceCalibration, space: FeatureSpace, extractor: Extractor, out: Path
+) -> Path:
     """The signature is kept while it holds, or every user's vectors would be computed anew."""
     present = signature(extractor)
     before = space.calibration.signature if isinstance(space.calibration, Record) else []

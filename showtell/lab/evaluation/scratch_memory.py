@@ -10,7 +10,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace
 from showtell_common.files import scratch_folder
 from showtell_common.footage.timeline import recognize_views
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_proto.commands import (
     Command,
     Expecting,
@@ -29,7 +29,7 @@ NO_CATEGORIES = CategorySettings(facets={})
 
 
 class ScratchMemory:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: MemoryCore) -> None:
         self.memory = memory
         self.ids: dict[str, int] = {}
         """The objects that it has learned, by name."""
@@ -84,6 +84,6 @@ def scratch_memory(
 ) -> Iterator[ScratchMemory]:
     with (
         scratch_folder() as folder,
-        closing(Memory(folder, {space.kind: space}, categories, consolidating)) as memory,
+        closing(MemoryCore(folder, {space.kind: space}, categories, consolidating)) as memory,
     ):
         yield ScratchMemory(memory)

@@ -12,7 +12,7 @@ from showtell_common.media.file import File
 from showtell_common.media.folders import FOOTAGE_SUFFIXES, is_hidden
 from showtell_common.media.lessons import layouts, naming
 from showtell_common.media.lessons.labels import labelled_lessons, refuse_labels
-from showtell_common.media.lessons.lesson import Lesson, Lessons, passed_over
+from showtell_common.media.lessons.lesson import LessonFiles, Lessons, passed_over
 from showtell_common.media.lessons.tree import (
     ARCHIVE_SUFFIXES,
     Folder,
@@ -54,7 +54,7 @@ class _Finder:
         self._cleanup = cleanup
         self.notes: list[str] = []
 
-    def in_paths(self, paths: Sequence[Path]) -> list[Lesson]:
+    def in_paths(self, paths: Sequence[Path]) -> list[LessonFiles]:
         lessons, loose = [], {}
         for path in paths:
             file = File.at(path)
@@ -66,7 +66,7 @@ class _Finder:
                 loose[path] = file
         return self._in_loose_files(loose) + lessons if loose else lessons
 
-    def _in_loose_files(self, files: Mapping[Path, File]) -> list[Lesson]:
+    def _in_loose_files(self, files: Mapping[Path, File]) -> list[LessonFiles]:
         """All pictures are one lesson, and each other file is one."""
         regular = {path: file for path, file in files.items() if os.path.isfile(path)}  # noqa: PTH113
         refuse_labels(regular.values())
@@ -86,7 +86,7 @@ class _Finder:
             ),
         ]
 
-    def in_upload(self, sent_as: Mapping[Path, str]) -> list[Lesson]:
+    def in_upload(self, sent_as: Mapping[Path, str]) -> list[LessonFiles]:
         top, lessons = Folder("", ""), []
         for path, sent in sent_as.items():
             *folders, name = [part for part in split_path(sent) if part != ".."] or ["upload"]
@@ -102,7 +102,7 @@ class _Finder:
         refuse_labels(file for _, file in top.walk())
         return lessons
 
-    def _in_folder(self, top: Folder, maybe_wrapped: bool = False) -> list[Lesson]:
+    def _in_folder(self, top: Folder, maybe_wrapped: bool = False) -> list[LessonFiles]:
         shown = top.shown or "The upload"
         self._drop_models_output(top)
         self._open_samples(top)
@@ -177,14 +177,14 @@ def _unwrapped(top: Folder) -> Folder:
     return inner[0] if is_wrapped else top
 
 
-def _named_lessons(folder: Folder, notes: list[str]) -> list[Lesson]:
+def _named_lessons(folder: Folder, notes: list[str]) -> list[LessonFiles]:
     name = layouts.samples_class(folder.name)
     if name and folder.pictures and not folder.folders:
         return layouts.all_showings(name, folder)
     return layouts.named_lessons(folder, notes)
 
 
-def _one_class(lessons: list[Lesson], name: str, shown: str) -> list[Lesson]:
+def _one_class(lessons: list[LessonFiles], name: str, shown: str) -> list[LessonFiles]:
     """Teaching several classes under one name would mix them for good."""
     chosen = [lesson for lesson in lessons if name_key(lesson.name) == name_key(name)]
     if not chosen:
@@ -198,7 +198,7 @@ def _one_class(lessons: list[Lesson], name: str, shown: str) -> list[Lesson]:
     return [replace(lesson, name=name, may_be_empty=False) for lesson in chosen]
 
 
-def _without_held_out(lessons: list[Lesson], notes: list[str]) -> list[Lesson]:
+def _without_held_out(lessons: list[LessonFiles], notes: list[str]) -> list[LessonFiles]:
     """Teaching a set's test pictures would spoil every later test on them."""
     trained = {name_key(lesson.name) for lesson in lessons if not lesson.held_out}
     kept = [each for each in lessons if not (each.held_out and name_key(each.name) in trained)]
@@ -207,7 +207,7 @@ def _without_held_out(lessons: list[Lesson], notes: list[str]) -> list[Lesson]:
     return kept
 
 
-def _with_objects(lessons: list[Lesson], notes: list[str]) -> list[Lesson]:
+def _with_objects(lessons: list[LessonFiles], notes: list[str]) -> list[LessonFiles]:
     empty = [lesson.source for lesson in lessons if naming.means_no_object(lesson.name)]
     notes += passed_over(empty, "a scene with no object needs no lesson")
     if empty and len(empty) == len(lessons):
@@ -215,7 +215,7 @@ def _with_objects(lessons: list[Lesson], notes: list[str]) -> list[Lesson]:
     return [lesson for lesson in lessons if not naming.means_no_object(lesson.name)]
 
 
-def _cleanly_named(lesson: Lesson) -> Lesson:
+def _cleanly_named(lesson: LessonFiles) -> LessonFiles:
     try:
         return replace(lesson, name=clean_name(lesson.name))
     except ShowtellError as error:

@@ -8,7 +8,7 @@ from functools import partial
 from showtell_common.errors import ShowtellError
 from showtell_common.media.file import File
 from showtell_common.media.lessons import naming
-from showtell_common.media.lessons.lesson import Lesson, passed_over
+from showtell_common.media.lessons.lesson import LessonFiles, passed_over
 from showtell_common.media.lessons.tree import Folder
 from showtell_common.media.showings import read_file, read_folder
 
@@ -22,18 +22,18 @@ def samples_class(name: str) -> str | None:
     return samples[1] if samples else None
 
 
-def file_lesson(name: str, file: File) -> Lesson:
-    return Lesson(name, file.shown, partial(read_file, file))
+def file_lesson(name: str, file: File) -> LessonFiles:
+    return LessonFiles(name, file.shown, partial(read_file, file))
 
 
-def all_showings(name: str, folder: Folder) -> list[Lesson]:
+def all_showings(name: str, folder: Folder) -> list[LessonFiles]:
     """The loose pictures of each folder are one showing, and so is each video."""
     lessons = [pictures_lesson(name, folder.shown, folder.pictures)] if folder.pictures else []
     lessons += [lesson for inner in folder.subfolders for lesson in all_showings(name, inner)]
     return lessons + [file_lesson(name, video) for video in folder.videos]
 
 
-def project_lessons(folder: Folder) -> list[Lesson]:
+def project_lessons(folder: Folder) -> list[LessonFiles]:
     """The classes of a Teachable Machine project, whose pictures are called NAME-!-0.jpg."""
     classes = defaultdict(list)
     for picture in folder.pictures:
@@ -52,7 +52,7 @@ def is_split_up(folder: Folder) -> bool:
     return splits >= 2 or (splits == len(names) == 1 and not folder.videos)
 
 
-def named_lessons(folder: Folder, notes: list[str]) -> list[Lesson]:
+def named_lessons(folder: Folder, notes: list[str]) -> list[LessonFiles]:
     """Of a folder with one entry for each name, or with such folders for a data set's parts."""
     project = project_lessons(folder)
     lessons = list(project)
@@ -83,7 +83,7 @@ def named_lessons(folder: Folder, notes: list[str]) -> list[Lesson]:
     return [] if is_one_object else lessons
 
 
-def _lessons_of_entry(folder: Folder, notes: list[str]) -> list[Lesson]:
+def _lessons_of_entry(folder: Folder, notes: list[str]) -> list[LessonFiles]:
     """A folder is a name, unless it is only wrapped around the folders that are."""
     inner_notes: list[str] = []
     is_wrapper = naming.is_container(folder.name) or is_split_up(folder) or project_lessons(folder)
@@ -105,6 +105,6 @@ def _is_name(name: str, *, of_file: bool) -> bool:
     return not (is_part or naming.is_container(name) or naming.is_automatic(name, of_file=of_file))
 
 
-def pictures_lesson(name: str, shown: str, pictures: list[File]) -> Lesson:
+def pictures_lesson(name: str, shown: str, pictures: list[File]) -> LessonFiles:
     shown = shown or "the pictures"
-    return Lesson(name, shown, partial(read_folder, pictures, shown))
+    return LessonFiles(name, shown, partial(read_folder, pictures, shown))

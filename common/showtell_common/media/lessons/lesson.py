@@ -10,7 +10,7 @@ NAMED_IN_A_NOTE = 3
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LessonFiles:
     """One showing, and the name to teach it under."""
 
     name: str
@@ -26,7 +26,7 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Lessons:
-    lessons: list[Lesson]
+    lessons: list[LessonFiles]
     notes: list[str]
     """A sentence for all that was passed over."""
 

@@ -16,7 +16,7 @@ from showtell_common.media.lessons.labels.boxes import Matched, place_boxes
 from showtell_common.media.lessons.labels.data_set import Corners, DataSet, Entry
 from showtell_common.media.lessons.labels.matching import Fit, Located, is_rendering
 from showtell_common.media.lessons.labels.parts import HeldOut
-from showtell_common.media.lessons.lesson import NAMED_IN_A_NOTE, Lesson, passed_over
+from showtell_common.media.lessons.lesson import NAMED_IN_A_NOTE, LessonFiles, passed_over
 from showtell_common.media.lessons.tree import Folder
 from showtell_common.media.showings import OnBroken, one_showing, read_pictures
 from showtell_proto.sight import MAX_DETECTIONS
@@ -29,7 +29,7 @@ UNSUPPORTED = "that format of labels is not read; export the set as COCO, YOLO o
 Example = tuple[File, Corners | None]
 
 
-def labelled_lessons(top: Folder, name: str | None, notes: list[str]) -> list[Lesson]:
+def labelled_lessons(top: Folder, name: str | None, notes: list[str]) -> list[LessonFiles]:
     """One for each class and part. Empty only if the folder has no label file."""
     data_set = DataSet(top)
     if (formats := _read(data_set)) is None:
@@ -54,7 +54,9 @@ def labelled_lessons(top: Folder, name: str | None, notes: list[str]) -> list[Le
         sample = _sample(distinct := list(dict.fromkeys(examples)))
         if len(sample) < len(distinct) and not is_held_out:
             notes.append(f"Took {len(sample)} of {source}, evenly from all {len(distinct)}.")
-        lessons.append(Lesson(each, source, partial(_frames, sample, source), held_out=is_held_out))
+        lessons.append(
+            LessonFiles(each, source, partial(_frames, sample, source), held_out=is_held_out)
+        )
     return lessons
 
 
