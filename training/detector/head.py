@@ -28,7 +28,9 @@ class Block(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(3))
 
     def forward(self, state: Tensor, nearness: Tensor) -> Tensor:
-        state = state + self.around(self.norms[0](state).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        with torch.autocast("cpu", enabled=False):  # this layer is slower in bfloat16
+            around = self.around(self.norms[0](state.float()).permute(0, 3, 1, 2))
+        state = state + around.permute(0, 2, 3, 1)
         if self.attend:
             parts = self.attend(self.norms[1](state)).flatten(1, 2)
             parts = parts.reshape(state.shape[0], -1, 3, HEADS, WIDTH // HEADS)
