@@ -12,7 +12,9 @@ from showtell_proto.topics import TOPIC_OF, topic_in
 MAX_BYTES = 32 * 2**20
 _ARRAY = 1
 _DTYPES = ("|u1", "<f4")
-_UNCHANGED_SINCE = dict.fromkeys(("command", "heard", "recording", "transfer"), 2)
+_UNCHANGED_SINCE = dict.fromkeys(
+    ("command", "heard", "say", "recording", "transfer", "frame", "audio", "box", "watch"), 2
+)
 """What users' own programs send is still understood in the version that they were written for."""
 
 

@@ -54,6 +54,29 @@ class Tap(Message):
     """While these keep coming, capture publishes each frame that it looks at."""
 
     station: Station
+    id: Id
+    """A new one begins a new run, since a replay cannot know what the loop has seen before."""
+
+
+class Setup(Message):
+    """What a station's loop knows of its equipment."""
+
+    near: float
+    far: float
+    zone: tuple[float, float, float, float] | None = None
+    calibration: dict[str, list[float] | list[list[float]]] = {}
+    """A stereo pair's matrices, by OpenCV's names."""
+    eye_size: tuple[int, int] | None = None
+
+
+class HeadState(Message):
+    """A pan-tilt head at one moment. All angles are radians, and a pose is a pan and a tilt."""
+
+    pose: tuple[float, float]
+    lowest: tuple[float, float]
+    highest: tuple[float, float]
+    field_of_view: float
+    answers: bool
 
 
 class Tapped(Message):
@@ -62,14 +85,17 @@ class Tapped(Message):
     station: Station
     run: str
     seq: int
+    begins_run: bool
     time: float
     captured: float | None = None
     jpeg: bytes
     """With stereo, the left and the right eye side by side."""
     depth: FloatMap | None = None
     camera_matrix: FloatMap | None = None
-    feedback: Feedback
     drawn: Box | None = None
+    feedback: Feedback
+    setup: Setup
+    head: HeadState | None = None
 
 
 class Transfer(Request):
@@ -137,6 +163,8 @@ class Look(Request):
     """With it, the frames are side-by-side stereo."""
     instances: list[Instances] = []
     """In place of `image`: one for each ROI of the last reply."""
+    end: bool = False
+    """The run is over, and can be forgotten. This is sent once, and gets no reply."""
 
 
 class Looked(Reply):

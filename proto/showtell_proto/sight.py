@@ -51,6 +51,8 @@ class Instance(Message):
     """From 0 to 1: how sure the detector is that this is one whole thing."""
     shown: float
     """The probability that someone holds it, or that the picture is about it."""
+    appearance: Vector | None = None
+    """A unit vector, by which the tracker tells it from what is at its place in another frame."""
 
 
 class Instances(Message):
@@ -121,6 +123,8 @@ class Feedback(Message):
     """What memory needs of a station's next frames."""
 
     station: Station
+    run: str | None = None
+    """That of the view which it answers. It means nothing in any other."""
     steady: bool = False
     """Nothing is being learned or in doubt, so the held thing needs few detections."""
     lacking: list[int] = []

@@ -15,14 +15,14 @@ from showtell_common.footage.watcher import station_for_files
 from showtell_common.media.frame import Frame
 from showtell_common.media.size import kept_size
 from showtell_proto.base import Image, Message
-from showtell_proto.media import CalibrationFile, Look, Looked, Tracked
+from showtell_proto.media import CalibrationFile, Look, Looked
 from showtell_proto.outcomes import Refusal
 from showtell_proto.sight import Feedback
 
 MAX_RUNS = 128
 """Each photo that is with the workers has a run of its own."""
 KEPT_SECONDS = 60.0
-"""A run that has been silent for longer is forgotten."""
+"""A run that has been silent for longer is forgotten, as its `end` may have been lost."""
 
 
 @dataclass
@@ -41,9 +41,13 @@ class FilesService(Node):
     def handle(self, message: Message, now: float) -> None:
         if not isinstance(message, Look):
             return
+        if message.end:
+            self._runs.pop(message.run, None)
+            return
         try:
             self.send(self._reply(message, now))
         except ShowtellError as error:
+            del self._runs[message.run]
             refusal = Refusal(reason=error.reason, sentence=str(error))
             self.send(Looked(id=message.id, to=message.sender, outcome=refusal))
 
@@ -70,10 +74,7 @@ class FilesService(Node):
             step = run.loop.take(look.instances)
         else:
             return None
-        step = with_pictures(step, run.loop.picture) if look.calibration else step
-        if isinstance(step, Tracked) and step.view.header.photo:
-            run.loop = None
-        return step
+        return with_pictures(step, run.loop.picture) if look.calibration else step
 
 
 def _frame_of(look: Look, image: Image) -> Frame:

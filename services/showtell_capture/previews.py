@@ -5,6 +5,8 @@ import numpy as np
 
 from showtell_capture.film import Film
 from showtell_capture.loop import Loop
+from showtell_capture.stereo.calibration import Calibration
+from showtell_capture.stereo.matching import Stereo
 from showtell_capture.tracking.track import TrackedThing
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.regions import Map, Region
@@ -19,6 +21,22 @@ QUALITY = 80
 BLANK = (30, 27, 24)
 WHITE = (255, 255, 255)
 WARM = (60, 180, 255)
+
+
+class LeftEye:
+    """Gives the picture to which boxes refer, also of a frame that the loop has no time for."""
+
+    def __init__(self, calibration: Calibration | None) -> None:
+        self._calibration = calibration
+        self._stereo: Stereo | None = None
+
+    def of(self, image: Image) -> Image:
+        """All frames must be of one size."""
+        if self._calibration is None:
+            return image
+        size = self._calibration.eye_size(*size_of(image))
+        self._stereo = self._stereo or Stereo(self._calibration.shrunk_to(size), size)
+        return self._stereo.rectify(image[:, : size[0]], image[:, size[0] :]).picture
 
 
 def preview(picture: Image) -> bytes:
@@ -50,7 +68,7 @@ def _depth(metres: Map, far: float) -> Map:
 
 def _attention(small: Map, film: Film, zoom: float) -> Map:
     """The tracks' boxes on a dim frame, with the held one in colour and a glow where it moves."""
-    shown = cv2.cvtColor(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) // 3, cv2.COLOR_GRAY2BGR)
+    shown: Map = cv2.cvtColor(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) // 3, cv2.COLOR_GRAY2BGR)
     if held := film.held:
         area = film.windows.around(held.box).scaled(zoom).slices
         shown[area] = small[area]

@@ -1,6 +1,7 @@
 """The capture service.
 
-Takes `done`, `feedback` and what the console sends; sends `live`, `view` and `preview`.
+Takes `done`, `feedback`, `tap` and what the console sends; sends `live`, `view`, `preview` and
+`tapped`.
 """
 
 import math
@@ -13,18 +14,16 @@ from showtell_capture.cameras.browser import BrowserFeed
 from showtell_capture.cameras.device import is_device
 from showtell_capture.cameras.feed import Feed
 from showtell_capture.live import LiveLoop
-from showtell_capture.loop import Loop
-from showtell_capture.previews import insights, preview
+from showtell_capture.previews import LeftEye, insights, preview
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.bus.node import SILENCE, Node
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
 from showtell_common.media.frame import Frame
-from showtell_proto.base import Box, Image, Message
+from showtell_proto.base import Box, Message
 from showtell_proto.health import Heartbeat
-from showtell_proto.media import BrowserFrame, Inspect, Preview, Simulate, Watch
-from showtell_proto.requests import new_id
+from showtell_proto.media import BrowserFrame, Inspect, Preview, Simulate, Tap, Watch
 from showtell_proto.sight import DrawnBox, Feedback
 
 IDLE_RATE = 4
@@ -37,7 +36,7 @@ class CaptureService(Node):
     def __init__(self, settings: Settings, station: StationSettings) -> None:
         check_station(station)
         self._calibration = Calibration.load(station.calibration) if station.calibration else None
-        kinds = (BrowserFrame, Simulate, Feedback, Watch, Inspect, DrawnBox)
+        kinds = (BrowserFrame, Simulate, Feedback, Watch, Inspect, DrawnBox, Tap)
         own = [(kind, station.name) for kind in kinds]
         super().__init__("capture", settings, [*own, Heartbeat], station.name)
         self._station = station
@@ -46,7 +45,9 @@ class CaptureService(Node):
         self._frame: Frame | None = None
         """The newest one, until the loop is free for it."""
         self._seq = self._shown = 0
-        self._feedback: Feedback | None = None
+        self._eye = LeftEye(None)
+        self._taps: dict[str, float] = {}
+        """When each was last heard."""
         self._drawn: Box | None = None
         self._opening: object = None
         self._frame_fault: str | None = None
@@ -61,8 +62,12 @@ class CaptureService(Node):
             self.abilities.add("browser_camera")
 
     def handle(self, message: Message, now: float) -> None:
-        if isinstance(message, Feedback):
-            self._feedback = message
+        if isinstance(message, Feedback) and self._live:
+            self._live.note(message)
+        elif isinstance(message, Tap):
+            if message.id not in self._taps:
+                self._live = None
+            self._taps[message.id] = now
         elif isinstance(message, DrawnBox):
             self._drawn = message.box
         elif isinstance(message, BrowserFrame) and isinstance(self._feed, BrowserFeed):
@@ -77,12 +82,15 @@ class CaptureService(Node):
             self._awaited.discard(message.service)
 
     def tick(self, now: float) -> None:
+        self._taps = {tap: at for tap, at in self._taps.items() if now - at < SILENCE}
         if self._awaited:
             return
         feed = self._feed = self._feed or Feed(self._station)
         try:
             if self._live:
                 self._live.advance()
+                if self._taps and self._live.has_given_up:  # a replay would finish that frame
+                    self._live = None
             if now >= self._look_at and (frame := feed.take(0)):
                 self._take_frame(feed, frame, now)
             if self._frame and self._live and not self._live.is_busy:
@@ -99,33 +107,36 @@ class CaptureService(Node):
             self._feed.close()
 
     def _take_frame(self, feed: Feed | BrowserFeed, frame: Frame, now: float) -> None:
-        calibration = self._calibration or feed.calibration
-        if self._live is None or feed.opening != self._opening:
-            self._opening, self._feedback = feed.opening, None
-            self._live = LiveLoop(self, Loop(self._station, new_id(), calibration, feed.head))
+        opening = feed.opening, frame.image.shape  # at another size, tracks are numbered anew
+        if self._live is None or opening != self._opening:
+            calibration = self._calibration or feed.calibration
+            self._live = LiveLoop(self, self._station, calibration, feed.head)
+            self._opening, self._eye = opening, LeftEye(calibration)
         period = 1 / self._station.rate
         self._look_at = max(self._look_at + period, now + period / 2)
+        self.counts["dropped"] += self._frame is not None
         self._frame, self._seq = frame, self._seq + 1
-        if self._live.is_busy and not calibration:  # the preview does not wait for vision
-            self._show(self._live.loop, frame.image, now)
+        if self._live.is_busy:  # the preview does not wait for vision
+            self._show(self._live, frame, now)
 
     def _look(self, live: LiveLoop, frame: Frame, now: float) -> None:
         drawn, self._frame, self._drawn = self._drawn, None, None
-        with self.working():
-            live.look(replace(frame, box=drawn) if drawn else frame, self._feedback, self._seq)
+        live.look(replace(frame, box=drawn) if drawn else frame, self._seq, bool(self._taps))
         self._frame_fault = None
         if live.loop.is_idle:
             self._look_at = max(self._look_at, now + 1 / IDLE_RATE)
         has_depth = bool(live.loop.prepared and live.loop.prepared.depth)
         self.facts["depth"] = "yes" if has_depth else "no"
         (self.abilities.add if has_depth else self.abilities.discard)("depth")
-        self._show(live.loop, live.loop.picture, now)
+        self._show(live, None, now)
 
-    def _show(self, loop: Loop, picture: Image, now: float) -> None:
+    def _show(self, live: LiveLoop, waiting: Frame | None, now: float) -> None:
+        """Sends the preview of the frame that waits, or else of the loop's own."""
         if now - self._watched_at >= SILENCE or self._shown == self._seq:
             return
         station, self._shown = self._station, self._seq
-        more = insights(loop, station.far) if now - self._inspected_at < SILENCE else {}
+        picture = self._eye.of(waiting.image) if waiting else live.loop.picture
+        more = insights(live.loop, station.far) if now - self._inspected_at < SILENCE else {}
         self.send(
             Preview(station=station.name, seq=self._seq, jpeg=preview(picture), insights=more)
         )

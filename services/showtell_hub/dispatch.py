@@ -8,7 +8,7 @@ from showtell_common.bus.sockets import Frames
 STALE_WORKER = 2.0
 STALE_JOB = 5.0
 """Its sender repeats a job for as long as it is wanted."""
-IN_HAND, LIVE_IN_HAND = 3.0, 1.0
+IN_HAND, LIVE_IN_HAND = 3.0, 0.7
 """For this long, a job that is sent again is left to the worker that is busy with it."""
 MAX_WAITING = 64
 
@@ -42,6 +42,7 @@ class Dispatcher:
         if any(job.frames[0] == topic and job.expires > now for job in self._in_hand.values()):
             return
         if topic in line or len(line) < MAX_WAITING:
+            self.dropped += live and topic in line  # a station's job is still waiting for a worker
             line[topic] = _Work(frames, now + STALE_JOB)
         else:
             self.dropped += 1

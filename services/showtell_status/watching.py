@@ -1,18 +1,19 @@
 """Watches uploaded files: the files service runs the loop, and the workers see its ROIs."""
 
 import time
+from collections.abc import Iterable, Iterator
 
 from showtell_common.bus.node import Node
 from showtell_common.bus.remote import Remote
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.stepping import Step
-from showtell_common.footage.watcher import FileWatcher
+from showtell_common.footage.watcher import FileWatcher, Seen
 from showtell_common.imaging.regions import MAP_SIDE
 from showtell_common.imaging.resampling import fitted, resized, size_of
 from showtell_common.media.frame import Frame
 from showtell_proto.base import Image
-from showtell_proto.media import CalibrationFile, Look, Looked, Mode
+from showtell_proto.media import CalibrationFile, Look, Looked, Mode, Tracked
 from showtell_proto.outcomes import Refusal
 from showtell_proto.requests import new_id
 from showtell_proto.sight import Feedback, Instances
@@ -46,11 +47,17 @@ class RemoteLoop:
     def take(self, found: list[Instances]) -> Step:
         return self._ask({"instances": found})
 
+    def end(self) -> None:
+        """Frees the run's memory in the files service."""
+        self._node.send(Look(sender=self._look.sender, run=self._look.run, end=True))
+
     def _ask(self, fields: dict[str, object]) -> Step:
         look = self._look.model_copy(update=fields | {"id": new_id()})
         outcome = self._node.request(look, Looked, LOOK_PATIENCE).result().outcome
         if isinstance(outcome, Refusal):
             raise ShowtellError(outcome.sentence, outcome.reason)
+        if isinstance(outcome, Tracked) and outcome.view.header.photo:
+            self.end()
         return self._ask(self._frame) if outcome is None else outcome
 
 
@@ -64,9 +71,22 @@ class UploadWatcher(FileWatcher):
     ) -> None:
         self._service, self._calibration = service, calibration
         self.station, self.workers = station, workers
+        self._film: RemoteLoop | None = None
         reports = service.registry.services(time.monotonic())
         count = sum(each.service == "vision" and each.state != "gone" for each in reports)
         self.at_once = min(count + 1, MOST_AT_ONCE)  # so that none waits for its next photo
 
     def loop(self, mode: Mode) -> RemoteLoop:
-        return RemoteLoop(self._service, self._calibration, mode)
+        loop = RemoteLoop(self._service, self._calibration, mode)
+        if mode in ("film", "pictures"):
+            self._film = loop
+        return loop
+
+    def seen(
+        self, frames: Iterable[Frame], showing: str, teaching: bool = False, thorough: bool = False
+    ) -> Iterator[Seen]:
+        try:
+            yield from super().seen(frames, showing, teaching, thorough)
+        finally:
+            if self._film:
+                self._film.end()

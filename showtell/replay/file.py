@@ -1,11 +1,11 @@
-"""A recording's file: a zip of memory's database, the station's ROIs and the bus's events.
+"""A recording's file: a zip of memory's database, the station's frames and the bus's events.
 
 Messages are stored as they travel, so a recording is of one version of the protocol.
 """
 
 import shutil
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -21,11 +21,12 @@ from showtell_common.files import atomic_file
 from showtell_memory.storage.schema import DATABASE
 from showtell_proto.base import VERSION, Message, Station
 from showtell_proto.codec import decode, encode
-from showtell_proto.sight import Roi
+from showtell_proto.media import Tapped
 
 MANIFEST, EVENTS = "recording.json", "events.msgpack"
+FRAMES = "frames/"
 MAX_BYTES = 2 * 2**30
-"""Of ROIs and events, before compression. A recording ends when it has this much."""
+"""Of frames and events, before compression. A recording ends when it has this much."""
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError)
 
 
@@ -51,7 +52,7 @@ class Writer:
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         self._events: list[tuple[float, list[bytes]]] = []
-        self.rois = self.size = 0
+        self.size = 0
 
     def add_manifest(self, manifest: Manifest) -> None:
         self._archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
@@ -59,10 +60,9 @@ class Writer:
     def add_memory(self, database: Path) -> None:
         self._archive.write(database, DATABASE)
 
-    def add_roi(self, roi: Roi) -> None:
-        name = f"{_frame_name(roi.header.seq, roi.header.time)}/{self.rois}"
-        self._archive.writestr(name, msgpack.packb(self._encoded(roi)))
-        self.rois += 1
+    def add_frame(self, frame: Tapped) -> None:
+        name = frame_name(frame.seq, frame.captured or frame.time)
+        self._archive.writestr(name, msgpack.packb(self._encoded(frame)))
 
     def add_event(self, event: Event) -> None:
         self._events.append((event.time, self._encoded(event.message)))
@@ -83,9 +83,9 @@ class Reader:
         with _explaining(path):
             stored = msgpack.unpackb(archive.read(EVENTS))
             self.events = [Event(float(time), decode(frames)) for time, frames in stored]
-        self._rois: dict[str, list[str]] = {}
-        for name in archive.namelist():
-            self._rois.setdefault(name.rpartition("/")[0], []).append(name)
+        names = (name for name in archive.namelist() if name.startswith(FRAMES))
+        self.places = {name: place for place, name in enumerate(names)}
+        """The frames' names, with the order in which the loop looked at them."""
 
     def unpack_memory(self, data: Path) -> None:
         with (
@@ -95,12 +95,13 @@ class Reader:
         ):
             shutil.copyfileobj(stored, copy)
 
-    def rois(self, seq: int, time: float) -> Sequence[Roi]:
-        """Those of the frame with this number and capture time."""
-        names = self._rois.get(_frame_name(seq, time), [])
-        with _explaining(self._path):
-            messages = [decode(msgpack.unpackb(self._archive.read(name))) for name in names]
-        return [each for each in messages if isinstance(each, Roi)]
+    def frames(self) -> Iterator[Tapped]:
+        for name in self.places:
+            with _explaining(self._path):
+                frame = decode(msgpack.unpackb(self._archive.read(name)))
+                if not isinstance(frame, Tapped):
+                    raise TypeError(name)
+            yield frame
 
     def _manifest(self) -> Manifest:
         try:
@@ -140,9 +141,9 @@ def reading(path: Path) -> Iterator[Reader]:
         yield reader
 
 
-def _frame_name(seq: int, time: float) -> str:
-    """The number alone would not do, as it begins anew when the camera is opened again."""
-    return f"rois/{time:.6f}-{seq}"
+def frame_name(seq: int, time: float) -> str:
+    """The number alone would not do, as it begins anew when capture restarts."""
+    return f"{FRAMES}{time:.6f}-{seq}"
 
 
 @contextmanager

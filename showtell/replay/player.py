@@ -1,13 +1,14 @@
-"""Plays a recording through vision, a copy of memory, and the dialogue, in one process."""
+"""Plays a recording through capture's loop, vision, a copy of memory, and the dialogue."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from showtell.replay.file import Event, Reader, reading
-from showtell.replay.order import LyingOrder, edits_by_place, frame_of, from_first_frame
+from showtell.replay.frames import Frames
+from showtell.replay.order import edits_by_place, frame_of, from_first_frame
 from showtell.replay.timeline import Line, compared, lines_of
 from showtell.runtime.session import Local, settle_features
 from showtell_common.config.settings import Settings
@@ -18,12 +19,11 @@ from showtell_dialogue.conversation import Conversation
 from showtell_dialogue.language import Language
 from showtell_dialogue.lexicon import Lexicon
 from showtell_dialogue.sightings import Sightings
-from showtell_memory.memory import Memory
+from showtell_memory.memory import MemoryCore
 from showtell_proto.commands import Command, Confirm, Edit, Label, Teach
 from showtell_proto.knowledge import Vocabulary
 from showtell_proto.percepts import Percept
 from showtell_proto.requests import new_id
-from showtell_proto.sight import Lying
 from showtell_proto.talk import Heard, Say, Speaking
 from showtell_vision.features.registry import Registry
 from showtell_vision.vision import Vision
@@ -37,12 +37,11 @@ class Replay:
     lines: list[Line]
     frames: int
     attended: int
-    """The frames of which attention passed a region on to vision."""
+    """The frames that needed the detector."""
     found: int
-    """The frames in which vision found an object."""
+    """The frames in which a thing was held up."""
     lost: int
     """Frames that memory saw, and that did not reach the recorder."""
-    began_in_showing: bool
 
     @property
     def differences(self) -> list[Line]:
@@ -59,17 +58,15 @@ def replay(path: Path, settings: Settings) -> Replay:
         if not events:
             raise ShowtellError(f"{path} has no frame that memory answered; record again.")
         file.unpack_memory(data)
-        with closing(Memory.of(settings, Registry(settings).spaces)) as memory:
+        with closing(MemoryCore.of(settings, Registry(settings).spaces)) as memory:
             if memory.knowledge.is_blind:  # another release made its vectors
                 settle_features(Local(settings, memory), None)
             player = _Player(file, events, memory, settings)
             lines = compared(lines_of(events), lines_of(player.play()))
     end = events[-1].time - LAST_WORDS
-    first = events[0].message
     return Replay(
         [line for line in lines if line.source == "both" or line.time < end],
         **{name: player.counts[name] for name in ("frames", "attended", "found", "lost")},
-        began_in_showing=isinstance(first, Percept) and first.showing is not None,
     )
 
 
@@ -77,20 +74,19 @@ class _Player:
     """Each recorded event is a cue to do what the services did at that moment."""
 
     def __init__(
-        self, file: Reader, events: Sequence[Event], memory: Memory, settings: Settings
+        self, file: Reader, events: Sequence[Event], memory: MemoryCore, settings: Settings
     ) -> None:
         self.counts: Counter[str] = Counter()
-        self._file, self._events, self._memory = file, events, memory
+        self._events, self._memory = events, memory
         self._station = file.manifest.station
         self._source = f"station {self._station}"
-        self._vision = Vision(settings, features_of(memory.knowledge.space.name))
+        self._frames = Frames(file, Vision(settings, features_of(memory.knowledge.space.name)))
         self._language = Language(settings.language)
         self._now = 0.0
         self._sightings = Sightings(clock=lambda: file.manifest.started + self._now)
         self._conversation = Conversation(self._station, Lexicon(self._language), self._sightings)
         self._edits = edits_by_place(events)
-        self._lying = LyingOrder(events)
-        self._frame: tuple[int, float] | None = None
+        self._frame: str | None = None
         self._showings: dict[str | None, str | None] = {}
         """The replay's own id for each showing of the recording."""
         self._heard: set[str] = set()
@@ -102,7 +98,6 @@ class _Player:
         for place, (now, message) in enumerate(self._events):
             self._now = now
             self._memory.consolidate()
-            self._see_lying(self._lying.between_views(place))
             if isinstance(message, Percept):
                 yield from self._perceive(message, now)
             elif isinstance(message, Speaking):
@@ -134,23 +129,13 @@ class _Player:
             if offer := self._conversation.perceive(percept, now):
                 yield Event(now, offer)
 
-    def _see(self, frame: tuple[int, float], now: float) -> None:
-        rois = self._file.rois(*frame)
-        views = [self._vision.see(roi)[0] for roi in rois]
-        self._see_lying(self._lying.before_view(frame))
-        for view in views:
+    def _see(self, frame: str, now: float) -> None:
+        view = self._frames.view(frame)
+        self.counts["frames" if view else "lost"] += 1
+        if view:
             self._memory.see(view, now)
-        if not self.counts["frames"]:
-            self._see_lying(self._lying.first)
-        self.counts["frames" if rois else "lost"] += 1
-        self.counts["attended"] += any(roi.jpeg or roi.carried for roi in rois)
-        self.counts["found"] += any(view.detection for view in views)
-
-    def _see_lying(self, told: Sequence[Lying]) -> None:
-        """They come with their vectors, which memory refuses if its features have changed since."""
-        for lying in told:
-            with suppress(ShowtellError):
-                self._memory.see_lying(lying)
+            self.counts["attended"] += self._frames.has_detected
+            self.counts["found"] += view.held is not None
 
     def _hear(self, heard: Heard, now: float) -> Iterator[Event]:
         self._heard.add(heard.id)

@@ -28,32 +28,39 @@ from showtell_proto.knowledge import MemoryState, Vocabulary
 from showtell_proto.media import Tap, Tapped
 from showtell_proto.outcomes import Changes, Refusal, State
 from showtell_proto.percepts import Percept
-from showtell_proto.sight import Lying, View
+from showtell_proto.requests import new_id
 from showtell_proto.talk import Heard, Say, Speaking
 from showtell_proto.topics import period_of
 
 PATIENCE = 10.0
-"""Seconds for the station's first ROI to come."""
+"""Seconds for the station's first frame to come."""
+MAX_WAITING = 512
+"""Messages that are not yet written. Beyond so many, frames are lost."""
 
 
 class _Listener(Node):
     def __init__(self, settings: Settings, station: str) -> None:
         own: list[Subscription] = [
-            (kind, station) for kind in (Tapped, View, Lying, Percept, Heard, Speaking, Say)
+            (kind, station) for kind in (Tapped, Percept, Heard, Speaking, Say)
         ]
         super().__init__("client", settings, [*own, MemoryState, Vocabulary, Command, Answer])
         self.arrived: SimpleQueue[Event | None] = SimpleQueue()
         """None ends the recording."""
         self.min_confidence = settings.min_confidence
         self._has_heard_memory = False
-        self._tap = Tap(station=station)
+        self._tap = Tap(station=station, id=new_id())
+        self._has_begun = False
         self._tapping = Every(period_of(Tap))
 
     def handle(self, message: Message, now: float) -> None:
         if isinstance(message, MemoryState):
             self.min_confidence, self._has_heard_memory = message.min_confidence, True
-        elif isinstance(message, View):  # only its place in the order is needed
-            self.arrived.put(Event(now, View(header=message.header)))
+        elif isinstance(message, Tapped):
+            self._has_begun |= message.begins_run
+            if not self._has_begun:  # the run's first frame was lost, so it needs another run
+                self._tap = self._tap.model_copy(update={"id": new_id()})
+            elif self.arrived.qsize() < MAX_WAITING:
+                self.arrived.put(Event(now, message))
         elif _bears_on_replay(message):
             self.arrived.put(Event(now, message))
 
@@ -67,7 +74,7 @@ def record(settings: Settings, path: Path, seconds: float, begun: Callable[[], N
     station = settings.chosen_stations[0].name
     listener = _Listener(_of_running_system(settings), station)
     with listener.in_background(), writing(path) as writer:
-        first = _first_roi(listener, station)
+        first = _first_frame(listener, station)
         manifest = Manifest(
             release=version("showtell"),
             station=station,
@@ -113,13 +120,13 @@ def _of_running_system(settings: Settings) -> Settings:
     )
 
 
-def _first_roi(listener: _Listener, station: str) -> Event:
+def _first_frame(listener: _Listener, station: str) -> Event:
     end = time.monotonic() + PATIENCE
     while event := _next(listener, end):
         if isinstance(event.message, Tapped):
             return event
     raise ShowtellError(
-        f"The station {station} shows memory no pictures; check its name and `showtell status`.",
+        f"The station {station} gives no pictures; check its name and `showtell status`.",
         "unavailable",
     )
 
@@ -134,7 +141,7 @@ def _next(listener: _Listener, end: float) -> Event | None:
 
 def _write(event: Event, start: float, writer: Writer) -> None:
     if isinstance(event.message, Tapped):
-        writer.add_roi(event.message.roi)
+        writer.add_frame(event.message)
     else:
         writer.add_event(Event(event.time - start, event.message))
 
@@ -145,4 +152,4 @@ def _bears_on_replay(message: Message) -> bool:
         return isinstance(message.order, Edit | SetMinConfidence)
     if isinstance(message, Answer):
         return isinstance(message.outcome, Changes | Refusal | State)
-    return isinstance(message, Tapped | Lying | Percept | Heard | Speaking | Say | Vocabulary)
+    return isinstance(message, Percept | Heard | Speaking | Say | Vocabulary)

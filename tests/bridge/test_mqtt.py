@@ -20,7 +20,7 @@ from showtell_common.config.bridge import MqttSettings
 from showtell_common.config.settings import Settings
 from showtell_common.security.certificate import certificate_file, public_part
 from showtell_proto.events import ObjectEvent
-from showtell_proto.sight import Detection, FrameHeader, View
+from showtell_proto.sight import Detection, FrameHeader, Track, View
 from tests.waiting import wait_for
 
 pytestmark = pytest.mark.slow
@@ -182,7 +182,9 @@ def test_pictures_and_their_entity_come_only_if_asked_for(broker, bridged, pictu
     found = Detection(picture=b"JPEG", mask=b"", space="s", vector=vector, box=box, outline=[])
 
     def tried_enough():
-        memory.send(View(header=header, detection=found))
+        memory.send(
+            View(header=header, tracks=[Track(id=1, state="held", box=box, detection=found)])
+        )
         memory.announce("appeared")
         sent = subscriber.payloads("showtell/main/picture")
         return sent if pictures else len(subscriber.payloads(EVENT)) > 5

@@ -1,13 +1,23 @@
 """Small services to put on a real bus."""
 
+import numpy as np
+
 from showtell_common.bus.node import Node
 from showtell_proto.health import Heartbeat
-from showtell_proto.sight import FrameHeader, Roi, Track, View
+from showtell_proto.sight import Instances, Roi
 from showtell_proto.talk import Say
 from showtell_proto.work import Free, Job, JobDone
 from tests.waiting import wait_for
 
-ROI = Roi(header=FrameHeader(station="main", run="r", seq=1, frame_size=(8, 8)), box=(0, 0, 8, 8))
+ROI = Roi(box=(0, 0, 8, 8), size=(8, 8))
+
+
+def answer_to(job):
+    """That of a worker which finds nothing."""
+    nobody = np.zeros((8, 8), np.uint8)
+    instances = [Instances(things=[], people=nobody, hands=nobody) for _ in job.detect]
+    detections = [None] * len(job.describe)
+    return JobDone(id=job.id, to=job.sender, instances=instances, detections=detections)
 
 
 class Listener(Node):
@@ -36,9 +46,8 @@ class Worker(Node):
     def handle(self, message, now):
         if isinstance(message, Job):
             self.jobs += 1
-            view, track = View(header=message.roi.header), Track(header=message.roi.header)
             if not self.faulty:
-                self.send(JobDone(id=message.id, to=message.sender, view=view, track=track))
+                self.send(answer_to(message))
 
     def tick(self, now):
         if not (self.faulty and self.jobs):

@@ -41,7 +41,7 @@ def refusal_of(status, instance):
 
 def run_jobs(status):
     for _ in range(4):
-        status.request(Job(sender=status.instance, roi=ROI), JobDone, 60).result()
+        status.request(Job(sender=status.instance, describe=[ROI]), JobDone, 60).result()
 
 
 def test_a_worker_of_an_unwanted_feature_space_gets_no_work(

@@ -20,7 +20,7 @@ from showtell_proto.health import Heartbeat
 from showtell_proto.media import Preview
 from showtell_proto.talk import Say
 from showtell_proto.topics import Lane
-from showtell_proto.work import Free, Job, JobDone
+from showtell_proto.work import Free, Job, JobDone, LiveJob
 from tests.bus.peers import ROI, Listener, Worker, say_until_heard
 from tests.memory.made_up import SPACES, footage_of
 from tests.waiting import wait_for
@@ -102,13 +102,14 @@ def test_a_slow_subscriber_skips_to_the_newest_of_a_stream(settings, start):
 
 
 @pytest.mark.slow
-def test_a_job_that_a_worker_loses_goes_to_another(settings, start):
+@pytest.mark.parametrize("kind", [Job, LiveJob])
+def test_a_job_that_a_worker_loses_goes_to_another(settings, start, kind):
     start(HubService(settings))
     client, faulty = start(Listener(settings)), start(Worker(settings, faulty=True))
-    done = client.request(Job(sender=client.instance, roi=ROI), JobDone, 60)
+    done = client.request(kind(sender=client.instance, describe=[ROI]), JobDone, 60)
     wait_for(lambda: faulty.jobs)
     start(Worker(settings))
-    assert done.result().view.header == ROI.header
+    assert done.result().detections == [None]
 
 
 @pytest.mark.slow
@@ -123,6 +124,24 @@ def test_a_command_waits_for_memory_and_acts_once_across_its_restart(settings, s
     start(MemoryService(settings, SPACES))
     assert client.request(command, Answer, 60).result() == first
     assert len(Remote(client, "test").ask(ReadLog()).changes) == 1
+
+
+def test_a_program_of_protocol_version_2_still_has_its_commands_carried_out(settings, start):
+    start(HubService(settings))
+    start(MemoryService(settings, SPACES))
+    remote = Remote(start(Listener(settings)), "test", 60)
+    remote.ask(TeachFootage(name="cup", footage=footage_of("cup")))
+    order = {"kind": "rename", "object": 1, "name": "mug"}
+    body = {"version": 2, "id": "c1", "sender": "me", "source": "my script", "order": order}
+    with closing(Bus(settings.hub, machine_key(settings), "me", [(Answer, "me")])) as program:
+
+        def answered():
+            program.send(Lane.EVENT, [b"command/", msgpack.packb(body)])
+            return program.receive(0.4)
+
+        answer = msgpack.unpackb(wait_for(answered)[0][1])
+    assert (answer["id"], answer["outcome"]["kind"]) == ("c1", "changes")
+    assert [each.name for each in remote.ask(ListObjects()).objects] == ["mug"]
 
 
 def test_an_unanswered_command_ends_in_a_sentence(settings, start):

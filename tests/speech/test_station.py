@@ -13,7 +13,7 @@ from showtell_common.bus.node import Node
 from showtell_common.config.settings import Settings
 from showtell_common.timing import Every
 from showtell_memory.storage.lock import FolderLock
-from showtell_proto.sight import FrameHeader, View
+from showtell_proto.sight import FrameHeader, Track, View
 from tests.memory.made_up import detection_of
 from tests.running import up
 from tests.voices import JOHN, pause, pcm, speak, wav
@@ -74,7 +74,9 @@ class HeldObject(Node):
             header = FrameHeader(
                 station="main", run="held", seq=next(self._frames), frame_size=(9, 9), time=now
             )
-            self.send(View(header=header, detection=detection_of(self.thing)))
+            found = detection_of(self.thing)
+            held = Track(id=1, state="held", box=found.box, detection=found)
+            self.send(View(header=header, tracks=[held]))
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,12 @@ def busy(now):
     return {"counts": {"done": int(5 * now)}, "rate": 5}
 
 
+def looking(frames, views):
+    """A capture service that gets so many frames a second, and makes so many views."""
+    counts = {"done": views, "dropped": frames - views}
+    return lambda now: {"rate": views, "counts": {k: int(n * now) for k, n in counts.items()}}
+
+
 def test_an_idle_system_is_ok_and_ready():
     system = System().run(60)
     assert (system.troubles(), system.missing()) == ({}, [])
@@ -71,8 +77,15 @@ def test_a_service_whose_work_all_fails_is_stuck():
     ("frames", "views", "states"), [(15, 1, ["slow"]), (15, 5, []), (1, 1, [])]
 )
 def test_too_few_workers_for_the_frames_are_slow(frames, views, states):
-    system = System(capture=lambda now: {"rate": frames}, vision=lambda now: {"rate": views})
+    system = System(capture=looking(frames, views), vision=lambda now: {"rate": 3 * views})
     assert list(system.run(12).troubles().values()) == states
+
+
+def test_more_workers_are_advised_only_if_stations_share_them():
+    system = System(capture=looking(15, 1), vision=busy).run(12)
+    assert "faster machine" in system.reports()["vision"].advice
+    system.processes["capture2"] = looking(15, 1)
+    assert "Add vision workers" in system.run(12).reports()["vision"].advice
 
 
 def test_a_worker_that_was_scaled_away_is_not_missed_but_a_stopped_memory_is():

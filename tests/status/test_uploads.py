@@ -85,6 +85,13 @@ def test_each_picture_is_searched_and_a_damaged_one_is_named(system):
     assert system.http.post("/api/find", files=[damaged]).status_code == 422
 
 
+def test_a_picture_that_cannot_be_searched_fails_alone(system):
+    strip = ("files", ("strip.jpg", scenes.jpeg(cv2.resize(scenes.images(CUP)[0], (1200, 40)))))
+    first, second = system.http.post("/api/find", files=[strip, photos(CUP)[0]]).json()
+    assert "too narrow" in first["error"]
+    assert second["error"] is None and second["objects"]
+
+
 def test_a_bad_upload_gets_its_status_and_no_temporary_path(system):
     form = {"Content-Type": "multipart/form-data; boundary=b"}
     cut = b'--b\r\nContent-Disposition: form-data; name="files"; filename="a.jpg"\r\n\r\nab'

@@ -10,6 +10,7 @@ from showtell_common.bus.identity import RELEASE
 from showtell_common.bus.node import Node
 from showtell_common.bus.sockets import Bus
 from showtell_common.security.keys import hub_key
+from showtell_proto.base import VERSION
 from showtell_proto.topics import Lane
 from tests.waiting import wait_for
 
@@ -81,3 +82,23 @@ def test_a_machine_of_the_first_release_is_named_with_what_to_do(served_hub, fie
 
         if beat["service"] == "vision":  # it is stopped for the upgrade, and not missed
             wait_for(lambda: not entry_after(beat | {"leaving": True}), "the worker to leave")
+
+
+@pytest.mark.parametrize(
+    ("fields", "work"),
+    [({}, b"free/"), ({"service": "capture", "station": "door"}, b"roi/door/")],
+)
+def test_a_worker_or_camera_of_protocol_version_2_is_named_with_the_cause(served_hub, fields, work):
+    beat = OLD_HEARTBEAT | {"version": 2, "release": "0.2.0"} | fields
+    with closing(Bus(served_hub.hub, hub_key(served_hub).add("attic"), "old", [])) as old:
+
+        def listed():
+            old.send(Lane.EVENT, [b"heartbeat/old/", msgpack.packb(beat)])
+            old.send(Lane.WORK, [work, msgpack.packb({"version": 2})])
+            return entry_of(served_hub, "old")
+
+        entry = wait_for(listed)
+    assert (entry["state"], entry["version"]) == ("problem", "0.2.0")
+    assert entry["station"] == beat["station"]
+    assert f"protocol version 2, and the system speaks {VERSION}" in entry["problem"]
+    assert entry["advice"] == f"Upgrade showtell on attic to {RELEASE}, and start it again."

@@ -118,8 +118,10 @@ class Node:
         """Counts and times one piece of the service's own work."""
         start = time.monotonic()
         yield
-        end = time.monotonic()
-        self._meter.record(end, end - start)
+        self.note_work(time.monotonic() - start)
+
+    def note_work(self, seconds: float) -> None:
+        self._meter.record(time.monotonic(), seconds)
         self.counts["done"] += 1
 
     def note_malformed(self, error: WireError) -> None:

@@ -14,6 +14,8 @@ from showtell_proto.work import Job, LiveJob
 
 FIRST_PAUSE = 0.4
 LONGEST_PAUSE = 2.0
+LIVE_PAUSE = 0.25
+"""A station stands still while its job is lost, so its pauses do not grow."""
 SILENCE: dict[type[Request], str] = {
     Command: "Memory did not answer in time; the log will show whether the change was made.",
     Heard: "The dialogue service did not answer in time.",
@@ -54,6 +56,7 @@ class Pending:
                 sentence = SILENCE[type(waiting.request)]
                 waiting.future.set_exception(ShowtellError(sentence, "unavailable"))
             elif now >= waiting.due:
-                waiting.due = now + waiting.pause
+                is_live = isinstance(waiting.request, LiveJob)
+                waiting.due = now + (LIVE_PAUSE if is_live else waiting.pause)
                 waiting.pause = min(2 * waiting.pause, LONGEST_PAUSE)
                 yield waiting.request

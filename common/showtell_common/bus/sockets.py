@@ -125,6 +125,6 @@ class Bus:
             opened.sndhwm = QUEUE[lane]
         if kind == zmq.DEALER:
             opened.routing_id = self._instance.encode()
-            opened.immediate = True  # else ROIs would pile up while the hub is away
+            opened.immediate = True  # else jobs would pile up while the hub is away
         opened.connect(endpoint(self._hub, port))
         return opened

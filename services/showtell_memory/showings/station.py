@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from showtell_common.errors import ShowtellError
+from showtell_common.footage.gathering import LastingHint
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE
 from showtell_memory.showings.followed import Followed
@@ -16,7 +17,8 @@ OFFLINE_SECONDS = 3.0
 KEEP_CLOSED_SECONDS = 30.0
 KEEP_CLOSED = 8
 CARRIED_SECONDS = 3.0
-"""A thing that is carried out of view within this time was last seen where it lay."""
+"""A thing that is carried out of view within this time was last seen where it lay. Raise it, and
+a thing that is taken up and shown keeps its old place for longer."""
 RELEASED_SECONDS = 10.0
 """A thing that was put down is "this" for so long. If it is higher, the name of a held thing that
 the detector has missed goes to it more often."""
@@ -32,6 +34,7 @@ class StationMemory:
         self._closed: deque[tuple[float, Showing]] = deque(maxlen=KEEP_CLOSED)
         self._followed: dict[int, Followed] = {}
         self._view: View | None = None
+        self._hint = LastingHint()
         self._capture_time = 0.0
         self._lay_at: dict[int, float] = {}
         self._past_runs: deque[str] = deque(maxlen=16)
@@ -44,22 +47,18 @@ class StationMemory:
     def see(self, view: View, now: float) -> bool:
         """False if the view came too late."""
         self.expire(now)
-        header, last = view.header, self._view.header if self._view else None
-        if last and not self._is_new(header, last):
+        header, before = view.header, self._view
+        if before and not self._is_new(header, before.header):
             return False
         self._view, self.heard_at = view, now
-        if last and header.run != last.run:
-            self._past_runs.append(last.run)
+        if before and header.run != before.header.run:
+            self._past_runs.append(before.header.run)
             self._end_all()
-        elif last:  # the camera's clock may be set while it runs
-            self._capture_time += min(max(header.time - last.time, 0), OFFLINE_SECONDS)
-        tracks = {each.id: each for each in view.tracks}
-        for track in view.tracks:
-            if track.detection and track.id not in self._followed:
-                self._followed[track.id] = Followed(track, self._knowledge, self._keep)
-        for number, followed in list(self._followed.items()):
-            if not followed.see(tracks.get(number), self._capture_time):
-                del self._followed[number]
+            before = None
+        elif before:  # the camera's clock may be set while it runs
+            self._capture_time += min(max(header.time - before.header.time, 0), OFFLINE_SECONDS)
+        self._hint.note(view, self._capture_time)
+        self._follow(view, before)
         attended = self.showing
         for followed in self._followed.values():
             if followed.showing and followed.showing is not attended:
@@ -67,9 +66,14 @@ class StationMemory:
         return True
 
     def feedback(self) -> Feedback:
-        tracks = self._view.tracks if self._view else []
-        lacking = [each.id for each in tracks if each.id not in self._followed]
-        return Feedback(station=self.name, steady=self._is_steady(), lacking=lacking)
+        """A thing that lies is described only on request, so that is asked for in doubt too."""
+        clear = {number for number, followed in self._followed.items() if followed.is_clear}
+        lying = (
+            [each.id for each in self._view.tracks if each.state != "held"] if self._view else []
+        )
+        lacking = [number for number in lying if number not in clear]
+        run = self._view.header.run if self._view else None
+        return Feedback(station=self.name, run=run, steady=self._is_steady(), lacking=lacking)
 
     def sightings(self) -> Iterator[tuple[Sighting, Showing]]:
         """Of the known objects in the newest view."""
@@ -117,10 +121,10 @@ class StationMemory:
         scene |= {"seq": header.seq, "time": header.time}
         scene |= {"objects": [each for _, each in self._in_view()]}
         if attended is None or (showing := attended.showing) is None:
-            return Percept.model_validate(scene | {"state": "nothing", "hint": view.hint})
+            return Percept.model_validate(scene | {"state": "nothing", "hint": self._hint.text})
         place, lesson, verdict = attended.place, showing.lesson, showing.verdict()
         return Percept(
-            **dict(verdict) | scene | {"box": place.box, "hint": view.hint or verdict.hint},
+            **dict(verdict) | scene | {"box": place.box, "hint": self._hint.text or verdict.hint},
             showing=showing.id,
             settled=showing.settled,
             steady=self._is_steady(),
@@ -132,8 +136,24 @@ class StationMemory:
             position=attended.track.position,
         )
 
+    def _follow(self, view: View, before: View | None) -> None:
+        for track in view.tracks:
+            if track.detection and track.id not in self._followed:
+                followed = self._followed[track.id] = Followed(track, self._knowledge, self._keep)
+                # Only a drawn box is placed from its first frame. What memory gets back after a
+                # restart may have been put down long ago.
+                is_new = before and all(each.id != track.id for each in before.tracks)
+                if is_new and track.state == "placed":
+                    followed.attended_at = self._capture_time
+        tracks = {each.id: each for each in view.tracks}
+        for number, followed in list(self._followed.items()):
+            if not followed.see(tracks.get(number), self._capture_time):
+                del self._followed[number]
+
     def _attended(self) -> Followed | None:
         """A name that is said as something comes into view must not go to a thing on the table."""
+        if self._view and (held := self._view.held):
+            return self._followed.get(held.id)
         since = self._capture_time - RELEASED_SECONDS
         recent = [each for each in self._followed.values() if each.attended_at > since]
         return max(recent, key=lambda e: (e.track.state == "held", e.attended_at), default=None)
@@ -161,6 +181,7 @@ class StationMemory:
         for followed in self._followed.values():
             followed.end()
         self._followed.clear()
+        self._hint = LastingHint()
 
     def _is_new(self, header: FrameHeader, last: FrameHeader) -> bool:
         if header.run == last.run:

@@ -17,12 +17,12 @@ class Scene(BaseModel):
     source: str
     objects: list[Found] = []
     error: str | None = None
-    """Why the picture could not be read."""
+    """Why the picture could not be read or searched."""
 
 
 @router.post("/find", openapi_extra=described(bare="image/jpeg"))
 async def find(service: Service, upload: Received) -> list[Scene]:
-    """Finds the taught objects in each picture. It is refused only if none can be read."""
+    """Finds the taught objects in each picture. It is refused only if none can be searched."""
     watcher = watcher_for(service, upload)
 
     def search() -> list[Scene]:
@@ -31,12 +31,12 @@ async def find(service: Service, upload: Received) -> list[Scene]:
             try:
                 with path.open("rb") as content:
                     photo = read_photo(content, source)
+                scenes.append(Scene(source=source, objects=watcher.find(photo, upload.remote)))
             except ShowtellError as error:
+                if error.reason in ("unavailable", "conflict"):  # no fault of this picture
+                    raise
                 errors.append(error)
                 scenes.append(Scene(source=source, error=str(error)))
-            else:
-                found = watcher.find(photo, upload.remote)
-                scenes.append(Scene(source=source, objects=found))
         if len(errors) == len(scenes):
             raise errors[0]
         return scenes

@@ -128,16 +128,23 @@ def _held_up(pulse: Pulse, alive: list[Pulse]) -> Diagnosis | None:
 def _working(beat: Heartbeat, alive: list[Pulse]) -> Diagnosis:
     # Turning one sentence into text takes seconds on any machine.
     step = 0.0 if beat.service == "speech" else max(beat.busy_for, beat.latency or 0.0)
+    lighten = f"Take load off {beat.host}, or move it to a faster machine."
     if step >= SLOW_STEP:
-        advice = f"Take load off {beat.host}, or move it to a faster machine."
-        return Diagnosis("slow", f"One step takes it {step:.0f} s.", advice)
+        return Diagnosis("slow", f"One step takes it {step:.0f} s.", lighten)
     if beat.service == "vision" and beat.rate and beat.uptime > STUCK:
-        frames = [each.beat.rate for each in _of("capture", alive) if each.beat.rate]
-        views = sum(each.beat.rate for each in _of("vision", alive))
-        if views < min(FEW_VIEWS * len(frames), sum(frames) / 2):
-            problem = f"Each station gets only {views / len(frames):.1f} views a second."
-            return Diagnosis("slow", problem, "Add vision workers, on a machine with idle cores.")
+        captures = [each for each in _of("capture", alive) if each.beat.rate]
+        if views := [each.beat.rate for each in captures if _is_held_back(each)]:
+            problem = f"A station gets only {min(views):.1f} views a second."
+            # A station has one job at a time, so it gains nothing from a second worker.
+            is_shared = len(captures) > len(_of("vision", alive))
+            advice = "Add vision workers, on a machine with idle cores."
+            return Diagnosis("slow", problem, advice if is_shared else lighten)
     return Diagnosis("ok")
+
+
+def _is_held_back(capture: Pulse) -> bool:
+    """Whether it makes few views, because most of its frames come while it waits for vision."""
+    return capture.beat.rate < FEW_VIEWS and capture.rise("dropped") > capture.rise("done")
 
 
 def _of(service: str, pulses: list[Pulse]) -> list[Pulse]:

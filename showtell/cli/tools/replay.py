@@ -44,7 +44,7 @@ def replay(
     as_json: Json = False,
     config: Config = None,
 ) -> None:
-    """Play a recording through vision, memory and the dialogue. It fails if the result differs."""
+    """Play a recording through perception, memory and the dialogue. It fails if it differs."""
     from showtell.replay import player
 
     result = player.replay(file, load_settings({}, config))
@@ -61,8 +61,8 @@ def _print(result: "Replay") -> None:
         text = "".join(each if each.isprintable() else " " for each in line.text)
         print(f"{MARKS[line.source]}{line.time:6.1f} s  {line.kind:<8} {text}")
     print(
-        f"Of {result.frames} frames, attention passed {result.attended} on to vision, "
-        f"and vision found an object in {result.found}."
+        f"Of {result.frames} frames, {result.attended} needed the detector, "
+        f"and an object was held up in {result.found}."
     )
     if result.lost:
         print(f"Frames that did not reach the recorder, as the machine was busy: {result.lost}.")
@@ -73,5 +73,3 @@ def _print(result: "Replay") -> None:
         f"The replay differs from {result.differences[0].time:.1f} s on: "
         "lines with - are only in the recording, and lines with + only in the replay."
     )
-    if result.began_in_showing:
-        print("The recording began during a showing, whose first views the replay does not have.")
