@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from showtell_common.config.perception import DEFAULT_MIN_CONFIDENCE, CategorySettings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace
+from showtell_common.footage.timeline import QUITE_DIFFERENT
 from showtell_memory.categories.cues import ViewCues
 from showtell_memory.categories.facets import Labels
 from showtell_memory.categories.memory import CategoryMemory, Subject
@@ -15,12 +16,7 @@ from showtell_memory.recognition.hints import why_unknown
 from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
-from showtell_memory.recognition.recognizer import (
-    UNSHOWN_CONFIDENCE,
-    RankedObject,
-    Recognizer,
-    probability_among,
-)
+from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE, RankedObject, Recognizer
 from showtell_memory.storage.store import Store
 from showtell_proto.knowledge import KnownObject, LookAlike
 from showtell_proto.percepts import Guess, Verdict
@@ -29,10 +25,6 @@ from showtell_proto.sight import Detection
 GUESSES = 3
 LOOK_ALIKE_VIEWS = 6
 """So many of an object's views are tried against the other objects."""
-QUITE_DIFFERENT = 0.05
-"""Below this probability, teaching a known name for a showing is asked about first."""
-ONE_OBJECT = 0.5
-"""From this probability on, two showings in a taught video are of one object."""
 
 
 class Knowledge:
@@ -47,6 +39,8 @@ class Knowledge:
         self.min_confidence = DEFAULT_MIN_CONFIDENCE
         self.is_blind = False
         """The stored vectors are of a space that this release no longer has."""
+        self.revision = 0
+        """Counts the edits. Unlike `version`, it stays while a lesson only gains views."""
         self._store = store
         self._settings = categories, consolidating
         self._known: dict[int, KnownObject] = {}
@@ -73,7 +67,7 @@ class Knowledge:
 
     def refresh(self, changed: Collection[Subject] = ()) -> None:
         """After any edit. `changed` are those whose views are not the same."""
-        self.names = self._store.names()
+        self.names, self.revision = self._store.names(), self.revision + 1
         for object_id in sorted(each for each in changed if isinstance(each, int)):
             self.recount(object_id)
             self.objects.reload(object_id)
@@ -142,10 +136,6 @@ class Knowledge:
 
     def looks_different(self, object_id: int, seen: Sequence[Observation]) -> bool:
         return any(c.probability < QUITE_DIFFERENT for c in self.recognizer.rank(seen, object_id))
-
-    def are_one(self, seen: Sequence[Observation], taught: Sequence[Detection]) -> bool:
-        """Whether these views would be recognised, had only the others been taught."""
-        return probability_among(seen, taught, self.space) >= ONE_OBJECT
 
     def _contenders(
         self, ranked: Sequence[RankedObject], floor: float = 0

@@ -3,8 +3,9 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
@@ -161,7 +162,7 @@ def recognize(
                 record = verdict.model_dump() if verdict else {**NO_VERDICT, "error": faults.last}
                 print(json.dumps({"source": source, **record}), flush=True)
             elif verdict:
-                print(f"{source}: {_summed_up(verdict)}", flush=True)
+                print(f"{source}: {_told(verdict)}", flush=True)
                 if len(verdict.showings) > 1:
                     print(*map(_timeline_entry, verdict.showings), sep="\n", flush=True)
     faults.end()
@@ -173,19 +174,15 @@ def _recognized(
     from showtell.runtime.annotating import Outlines, write_annotated
     from showtell_common.media.showings import read_showing
 
-    outlines = Outlines()
-    with _progress(read_showing(showing, faults.report), str(showing)) as frames:
-        on_view = outlines.note if annotate else lambda seen: None
-        verdict = watcher.recognize(frames, str(showing), session, on_view)
-    if annotate:
-        with _progress(read_showing(showing, lambda error: None), "Annotating") as frames:
-            write_annotated(frames, showing, outlines, verdict, annotate)
+    with TemporaryFile() if annotate else nullcontext() as file:
+        outlines = Outlines(file) if file else None
+        with _progress(read_showing(showing, faults.report), str(showing)) as frames:
+            on_view = outlines.note if outlines else lambda seen: None
+            verdict = watcher.recognize(frames, str(showing), session, on_view)
+        if annotate and outlines:
+            with _progress(read_showing(showing, lambda error: None), "Annotating") as frames:
+                write_annotated(frames, showing, outlines, verdict, annotate)
     return verdict
-
-
-def _summed_up(verdict: FileVerdict) -> str:
-    names = dict.fromkeys(span.name for span in verdict.showings if span.name)
-    return ", ".join(names) if len(names) > 1 else _told(verdict)
 
 
 def _timeline_entry(span: Span) -> str:
@@ -199,6 +196,8 @@ def _clock(seconds: float) -> str:
 
 
 def _told(verdict: Verdict) -> str:
+    if verdict.candidates and not verdict.guesses:  # A video shows several objects.
+        return ", ".join(verdict.candidates)
     looks = verdict.name is None and verdict.categories and f"looks {' '.join(verdict.categories)}"
     note = " or ".join(verdict.candidates) or verdict.hint or looks
     return (verdict.name or verdict.state) + (f" ({note})" if note else "")

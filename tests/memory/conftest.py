@@ -33,7 +33,7 @@ def desk(new_desk):
 @pytest.fixture(scope="session")
 def watcher(models):
     settings = Settings(models=models)
-    return Watcher.of(settings, None, Vision(settings).see)
+    return Watcher.of(settings, None, Vision(settings))
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +43,6 @@ def filmed(watcher):
     @cache
     def film(what, take=0):
         frames = scenes.frames(what, take=take, room=0, count=8)
-        return footage_of(view for _, view in watcher.watch(frames, what))
+        return footage_of(each.view for each in watcher.seen(frames, what, thorough=True))
 
     return film

@@ -13,7 +13,7 @@ from showtell_memory.memory import MemoryCore
 from showtell_memory.storage.history import KEEP_PICTURES_SECONDS
 from showtell_memory.storage.schema import DATABASE
 from showtell_proto.commands import Command, ListObjects, Recognize, Teach, TeachFootage
-from showtell_proto.sight import Detection, Footage, FrameHeader, View
+from showtell_proto.sight import Detection, Footage, FrameHeader, Track, View
 from showtell_vision.features.deep import DEEP
 from showtell_vision.features.registry import Registry
 
@@ -48,6 +48,27 @@ def footage_of(thing, sides=range(5)):
     return Footage(frames=len(sides), detections=[detection_of(thing, side) for side in sides])
 
 
+def track_of(number, state, thing=None, side=50, box=(1, 2, 3, 4)):
+    """Without a thing, it has no detection in this frame."""
+    found = detection_of(thing, side).model_copy(update={"box": box}) if thing else None
+    return Track(id=number, state=state, box=box, detection=found)
+
+
+def views_of(*parts):
+    """A video of ten frames a second. Each part is its seconds and its (number, state, thing)s.
+
+    A held thing is described in each frame, and any other in the part's first.
+    """
+    frames = ((at, tracks) for seconds, *tracks in parts for at in range(round(10 * seconds)))
+    for seq, (at, listed) in enumerate(frames):
+        header = FrameHeader(station="main", run="file", seq=seq, frame_size=(9, 9), time=seq / 10)
+        tracks = [
+            track_of(number, state, thing if state == "held" or not at else None, seq, *box)
+            for number, state, thing, *box in listed
+        ]
+        yield View(header=header, tracks=tracks)
+
+
 class Desk:
     """A memory, and a camera in front of it that gives ten views a second."""
 
@@ -57,6 +78,10 @@ class Desk:
         self.memory = MemoryCore(data, **self.options)
         self.now, self.seq, self.run = 0.0, 0, "first"
         self.period = 0.1
+        self.track = 1
+        """The held thing's. Unless a test changes it, only memory can tell two things apart."""
+        self.lying = []
+        """The tracks that each view lists besides."""
 
     def restart(self):
         self.memory.close()
@@ -68,6 +93,14 @@ class Desk:
             self.memory.tidy()
 
     def send(self, detection, station="main", seq=None, run=None):
+        if detection is None:
+            return self.see(station=station, seq=seq, run=run)
+        held = Track(id=self.track, state="held", box=detection.box, detection=detection)
+        return self.see(held, station=station, seq=seq, run=run)
+
+    def see(self, *tracks, hint=None, station="main", seq=None, run=None):
+        """Sends one view. A lying thing whose track is given no longer lies."""
+        self.lying = [each for each in self.lying if each.id not in {e.id for e in tracks}]
         self.now += self.period
         self.seq += 1
         header = FrameHeader(
@@ -77,7 +110,18 @@ class Desk:
             frame_size=(9, 9),
             time=self.now,
         )
-        return self.memory.see(View(header=header, detection=detection), self.now)
+        view = View(header=header, tracks=[*tracks, *self.lying], hint=hint)
+        return self.memory.see(view, self.now)
+
+    def lay(self, *tracks):
+        """These are all that lies there from now on. Gives the percept of a second later."""
+        self.lying = []
+        self.see(*tracks)
+        self.lying = [each.model_copy(update={"detection": None}) for each in tracks]
+        return self.lower()
+
+    def feedback(self):
+        return self.memory.stations["main"].feedback()
 
     def show(self, thing, sides=range(10), station="main"):
         for side in sides:

@@ -2,52 +2,61 @@
 
 import threading
 from dataclasses import dataclass, replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from showtell_capture.attention.sparing import ALERT_SECONDS, VIEW_SECONDS
+from showtell_capture.parameters import TRACKING
 from showtell_common.config.stations import StationSettings
+from showtell_common.footage.timeline import recognize_views
 from showtell_common.footage.watcher import FileWatcher
 from showtell_common.media.frame import Frame
-from showtell_proto.sight import MAX_DETECTIONS, Carried, FrameHeader, Roi, Track, View
-from tests.memory.made_up import detection_of
+from showtell_proto.media import Tracked
+from showtell_proto.sight import MAX_DETECTIONS, FrameHeader, Roi, View
+from tests.memory.made_up import detection_of, track_of
 
 THINGS = [None, "cup", "pen", "stranger"]
+
+
+class MadeUpLoop:
+    """It spares views as capture does, and keeps one track for as long as anything is held."""
+
+    def __init__(self, mode):
+        self.is_photo, self.thing, self.track = "photo" in mode, 0, 0
+
+    def look(self, frame, feedback=None):
+        self.picture, time = frame.image, frame.time
+        about = {"station": "main", "run": "file", "seq": 0, "frame_size": (1, 1)}
+        header = FrameHeader(**about, time=time, photo=self.is_photo)
+        if (thing := int(frame.image[0, 0, 0])) != self.thing:
+            self.track += not self.thing
+            self.thing, self.changed_at, self.viewed_at = thing, time, -1
+        if not thing:
+            return Tracked(view=View(header=header))
+        view = View(header=header, tracks=[track_of(self.track, "held")])
+        pause = min(TRACKING.view_share * (time - self.changed_at), TRACKING.view_seconds)
+        if feedback and feedback.steady and time - self.viewed_at < pause:
+            return Tracked(view=view)
+        self.viewed_at = time
+        roi = Roi(box=(thing, round(10 * time), 1, 1), size=(1, 1), picture=b"made up")
+        return Tracked(view=view, rois=[roi], tracks=[self.track])
 
 
 @dataclass
 class MadeUpWatcher(FileWatcher):
     at_once: int = 1
     views: int = 0
-    station, teaching, thing = StationSettings(), False, None
+    station, loop = StationSettings(), MadeUpLoop
 
-    def selector(self):
+    @property
+    def workers(self):
         return self
 
-    def look(self, frame, *, photo=False, steady=False):
-        """As capture does, it carries a thing between views, and not just after a change."""
-        about = {"station": "main", "run": "file", "seq": 0, "frame_size": (1, 1)}
-        header = FrameHeader(**about, time=frame.time, photo=photo)
-        if (thing := frame.image[0, 0, 0]) != self.thing:
-            self.thing, self.changed_at = thing, frame.time
-        is_calm = frame.time - self.changed_at >= ALERT_SECONDS
-        if steady and thing and is_calm and frame.time - self.seen_at < VIEW_SECONDS:
-            return Roi(header=header, box=(0, 0, 1, 1), carried=Carried(box=(1, 2, 3, 4)))
-        self.seen_at = frame.time
-        return Roi(header=header, box=(0, 0, 1, 1), image=frame.image)
-
-    def follow(self, track):
-        pass
-
-    def see(self, roi):
-        if roi.carried:
-            return View(header=roi.header, carried=roi.carried), Track(header=roi.header)
-        self.views += 1
-        thing = THINGS[roi.image[0, 0, 0]]
-        found = detection_of(thing, round(roi.header.time * 10)) if thing else None
-        return View(header=roi.header, detection=found), Track(header=roi.header)
+    def describe(self, rois):
+        self.views += len(rois)
+        return [detection_of(THINGS[roi.box[0]], roi.box[1]) for roi in rois]
 
 
 def video(*parts):
@@ -84,16 +93,17 @@ def test_a_steady_showing_needs_fewer_views_and_gives_the_same_times(memory, sec
     parts = ("cup", seconds), ("pen", 5), (None, 1), ("pen", 2)
     sparing, thorough = MadeUpWatcher(), MadeUpWatcher()
     spared = timeline(sparing.recognize(video(*parts), "swap", memory))
-    assert spared == timeline(thorough.recognize(video(*parts), "swap", memory, lambda _: None))
+    views = (each.view for each in thorough.seen(video(*parts), "swap", thorough=True))
+    assert spared == timeline(recognize_views(views, True, memory))
     assert [name for name, _, _ in spared] == ["cup", "pen", "pen"]
     assert sparing.views < 0.6 * thorough.views
 
 
-def test_a_video_without_an_object_is_searched_seldom(memory):
+def test_a_late_showing_has_its_times_and_the_frames_before_it_need_no_view(memory):
     watcher = MadeUpWatcher()
     verdict = watcher.recognize(video((None, 20.1), ("cup", 1)), "late", memory)
     assert timeline(verdict) == [("cup", 20.1, 21.0)]
-    assert watcher.views < 70
+    assert watcher.views <= 10
 
 
 def test_a_taught_object_counts_however_briefly_it_is_shown(memory):
@@ -109,26 +119,6 @@ def test_a_lesson_says_so_when_it_cannot_take_all_pictures():
     assert [note.partition(":")[0] for note in notes] == ["400 of the 700 pictures of shelf"]
 
 
-def test_a_films_vectors_are_computed_side_by_side_and_kept_in_order():
-    together, vectors = threading.Barrier(3, timeout=30), {}
-
-    class Deferring(MadeUpWatcher):
-        def see(self, roi):
-            view, track = super().see(roi)
-            assert roi.vector_later
-            vectors[view.detection.picture] = view.detection.vector
-            bare = view.detection.model_copy(update={"vector": np.zeros(1, np.float32)})
-            return view.model_copy(update={"detection": bare}), track
-
-        def embed(self, space, views):
-            together.wait()
-            return [vectors[each.picture] for each in views]
-
-    footage = Deferring(at_once=3).footage_of(video(("cup", 0.6)), "film")
-    expected = [detection_of("cup", side).vector for side in range(6)]
-    assert np.array_equal([each.vector for each in footage.detections], expected)
-
-
 def test_a_long_video_is_taught_from_fewer_views_and_without_another_object(desk):
     watcher = MadeUpWatcher()
     frames = (replace(each, length=150) for each in video(("cup", 140), ("pen", 10)))
@@ -138,14 +128,26 @@ def test_a_long_video_is_taught_from_fewer_views_and_without_another_object(desk
     assert len(desk.stored()["cup"]) > 150
 
 
-def test_photos_are_seen_side_by_side_and_kept_in_order():
+@pytest.mark.parametrize("frames", [partial(photos, 6), partial(video, ("cup", 0.6))])
+def test_photos_and_a_films_frames_are_described_side_by_side_and_kept_in_order(frames):
     together = threading.Barrier(3, timeout=30)
 
     class Waiting(MadeUpWatcher):
-        def see(self, roi):
+        def describe(self, rois):
             together.wait()
-            return super().see(roi)
+            return super().describe(rois)
 
-    footage = Waiting(at_once=3).footage_of(photos(6), "shelf")
+    footage = Waiting(at_once=3).lesson(frames(), "shelf", pytest.fail)
     expected = [detection_of("cup", side).picture for side in range(6)]
     assert [each.picture for each in footage.detections] == expected
+
+
+def test_a_photo_that_vision_fails_on_is_told_and_does_not_count():
+    class Failing(MadeUpWatcher):
+        def describe(self, rois):
+            return [None] if rois[0].box[1] == 1 else super().describe(rois)
+
+    notes = []
+    footage = Failing().lesson(photos(3), "shelf", notes.append)
+    assert (len(footage.detections), footage.passed_over) == (2, 0)
+    assert [note.partition(":")[0] for note in notes] == ["1.jpg"]

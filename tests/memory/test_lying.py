@@ -1,10 +1,13 @@
 """Things that lie still, and where each object was last seen."""
 
+from types import SimpleNamespace
+
 import pytest
-from showtell_memory.showings.lying import RELEASED_SECONDS
 
 from showtell_common.config.settings import Settings
+from showtell_common.footage.timeline import recognize_views
 from showtell_memory.memory import MemoryCore
+from showtell_memory.showings.station import RELEASED_SECONDS
 from showtell_memory.storage.sightings import STATIONS_PER_OBJECT
 from showtell_proto.commands import (
     DescribeObject,
@@ -16,21 +19,9 @@ from showtell_proto.commands import (
     Teach,
     UndoLast,
 )
-from showtell_proto.sight import Footage, FrameHeader, Lying, LyingThing
-from tests.memory.made_up import SPACES, detection_of
+from tests.memory.made_up import SPACES, detection_of, track_of, views_of
 
 ASIDE = (50, 50, 9, 9)
-
-
-def thing(name, box=(1, 2, 3, 4), placed=True, disturbed=False):
-    detection = detection_of(name, 50).model_copy(update={"box": box})
-    return LyingThing(track=name, detection=detection, placed=placed, disturbed=disturbed)
-
-
-def lay(desk, *things):
-    header = FrameHeader(station="main", run=desk.run, seq=desk.seq, frame_size=(9, 9))
-    desk.memory.see_lying(Lying(header=header, things=list(things)))
-    return desk.lower()
 
 
 def last_seen(desk, object_id):
@@ -40,28 +31,35 @@ def last_seen(desk, object_id):
 def test_a_showing_lasts_while_its_object_lies_and_when_it_is_picked_up(desk):
     showing = desk.show("cup").showing
     desk.name("cup")
-    assert lay(desk, thing("cup")).showing == showing
-    lay(desk, thing("cup", disturbed=True))
+    assert desk.lay(track_of(1, "placed", "cup")).showing == showing
     assert desk.show("cup", range(10, 30)).showing == showing
     assert ("cup", 20) in desk.stored()["cup"]
-    assert lay(desk).state == "nothing"
+    assert desk.lay().state == "nothing"
 
 
 @pytest.mark.parametrize("is_held", [True, False])
 def test_what_takes_the_place_of_a_lying_thing_never_enters_its_lesson(desk, is_held):
     showing = desk.show("cup").showing
     desk.name("cup")
-    if is_held:
-        lay(desk, thing("cup"))
-        lay(desk, thing("cup", disturbed=True))
-    percept = desk.show("box", range(30)) if is_held else lay(desk, thing("box"))
+    desk.lay(track_of(1, "placed", "cup"))
+    percept = desk.show("box", range(30)) if is_held else desk.lay(track_of(1, "placed", "box"))
     assert percept.state == "unknown" and percept.showing != showing
     assert {name for name, _ in desk.stored()["cup"]} == {"cup"}
 
 
+@pytest.mark.parametrize("described", ["cup", None])
+def test_a_name_at_the_moment_of_picking_up_does_not_go_to_what_lay_there(desk, described):
+    desk.show("cup")
+    desk.lay(track_of(1, "placed", described))
+    assert desk.show("box", [0]).showing is None
+    desk.show("box", range(1, 5))
+    desk.name("box")
+    assert {name for name, _ in desk.stored()["box"]} == {"box"}
+
+
 def test_the_held_object_alone_is_this(desk):
     desk.lower()
-    lying = lay(desk, thing("box", ASIDE)).showing
+    lying = desk.lay(track_of(2, "placed", "box", box=ASIDE)).showing
     assert desk.show("cup", range(1)).showing is None
     percept = desk.show("cup", range(1, 20))
     assert [each.track for each in percept.objects] == [percept.showing, lying]
@@ -73,26 +71,66 @@ def test_the_held_object_alone_is_this(desk):
 def test_a_thing_that_was_put_down_is_this_for_some_seconds_only(desk):
     showing = desk.show("cup").showing
     desk.name("cup")
-    assert lay(desk, thing("cup")).showing == showing
+    assert desk.lay(track_of(1, "placed", "cup")).showing == showing
     percept = desk.lower(RELEASED_SECONDS)
     assert (percept.state, percept.showing) == ("nothing", None)
     assert [(each.track, each.name) for each in percept.objects] == [(showing, "cup")]
     assert desk.name("pen").reason == "conflict"
     assert set(desk.stored()) == {"cup"}
 
-    lay(desk, thing("cup", disturbed=True))
     desk.show("cup", range(10, 30))
-    assert lay(desk, thing("cup")).showing == showing
+    assert desk.lay(track_of(1, "placed", "cup")).showing == showing
 
 
 def test_a_thing_that_is_named_where_it_lies_can_then_be_turned(desk):
     desk.lower()
-    track = lay(desk, thing("cup")).showing
+    track = desk.lay(track_of(1, "placed", "cup")).showing
     desk.lower(RELEASED_SECONDS)
     desk.name("cup", showing=track)
-    assert lay(desk, thing("cup", disturbed=True)).showing == track
+    assert desk.lower().showing == track
     desk.show("cup", range(20))
     assert ("cup", 10) in desk.stored()["cup"]
+
+
+@pytest.mark.parametrize("loss", ["restart", "other features"])
+def test_memory_asks_for_the_lying_things_that_it_has_lost_and_none_becomes_this(desk, loss):
+    desk.teach("cup")
+    things = track_of(1, "placed", "cup"), track_of(2, "found", "lamp", box=ASIDE)
+    desk.lay(*things)
+    assert desk.feedback().lacking == []
+    if loss == "restart":
+        desk.restart()
+    else:
+        desk.memory._features._switch_to(desk.memory.knowledge)
+    assert desk.lower().objects == [] and desk.feedback().lacking == [1, 2]
+    percept = desk.lay(*things)
+    assert (percept.state, [each.name for each in percept.objects]) == ("nothing", ["cup"])
+    assert desk.feedback().lacking == []
+
+
+@pytest.mark.parametrize("before", [[], ["cup"], ["pen"] * 9 + ["cup"]])
+def test_a_lying_thing_without_a_clear_view_is_asked_for_until_it_has_one(desk, before):
+    desk.teach("cup")
+    for side, thing in enumerate(before):
+        desk.show(thing, [side])
+    desk.lay(track_of(1, "placed"))
+    assert desk.feedback().lacking == [1]
+    assert [each.name for each in desk.lay(track_of(1, "placed", "cup")).objects] == ["cup"]
+    assert desk.feedback().lacking == []
+
+
+def test_a_lying_things_name_follows_each_edit_at_once(desk):
+    def names():
+        return [each.name for each in desk.percept().objects]
+
+    cup = desk.teach("cup").object
+    desk.lay(track_of(1, "found", "cup"))
+    for name in ("mug", "beaker", "jug"):
+        desk.do(Rename(object=cup, name="for a moment"))
+        desk.do(Rename(object=cup, name=name))
+        assert names() == [name]
+    desk.do(SetMinConfidence(min_confidence=1))
+    assert names() == []
 
 
 def test_a_second_name_replaces_the_first_only_if_that_is_asked_for(desk):
@@ -108,27 +146,34 @@ def test_no_strictness_turns_the_room_into_objects(desk):
     cup = desk.teach("cup").object
     desk.do(SetMinConfidence(min_confidence=0))
     desk.lower()
-    room = thing("lamp", ASIDE, placed=False)
-    assert lay(desk, room).objects == []
+    room = track_of(2, "found", "lamp", box=ASIDE)
+    assert desk.lay(room).objects == []
     assert desk.do(Judge(detection=room.detection, prior=1)).found.name is None
-    glimpse = [detection_of("lamp", side) for side in range(5)]
-    video = Footage(frames=500, detections=glimpse, times=[0, 0.1, 0.2, 0.3, 0.4], absences=[0] * 5)
-    assert desk.verdict(video).state == "nothing"
+    for part in [(0.5, (1, "held", "lamp")), (30, (1, "found", "lamp"))]:
+        video = views_of(part, (49.5,))
+        assert recognize_views(video, True, SimpleNamespace(ask=desk.do)).state == "nothing"
 
     assert desk.show("box").name == "cup"  # among the names, it does choose for what is shown
-    lay(desk, room, thing("box"))
+    desk.lay(room, track_of(1, "placed", "box"))
     assert [each.name for each in desk.lower(RELEASED_SECONDS).objects] == [None]
     assert last_seen(desk, cup) is None
-    percept = lay(desk, room, thing("cup", (20, 20, 5, 5), placed=False))
+    percept = desk.lay(room, track_of(3, "found", "cup", box=(20, 20, 5, 5)))
     assert [each.name for each in percept.objects] == ["cup"] and last_seen(desk, cup)
 
 
 def test_a_thing_that_was_only_found_is_listed_once_it_is_known_and_is_never_this(desk):
     desk.lower()
-    assert lay(desk, thing("box", placed=False)).objects == []
+    assert desk.lay(track_of(1, "found", "box")).objects == []
     desk.teach("box")
     percept = desk.percept()
     assert percept.state == "nothing" and [each.name for each in percept.objects] == ["box"]
+
+
+def test_clutter_does_not_push_out_a_showing_that_can_still_be_named(desk):
+    showing = desk.show("cup").showing
+    for number in range(2, 20):
+        desk.lay(track_of(number, "found", f"clutter {number}"))
+    assert desk.name("cup", showing=showing).changes
 
 
 def test_a_sighting_outlasts_a_restart_and_goes_with_a_forget(desk):

@@ -1,13 +1,10 @@
 """A wrong lesson is data corruption. One section for each rule that prevents one."""
 
-from functools import partial
-
 import pytest
 
 from showtell_common.footage import gathering
 from showtell_proto.commands import Confirm, Forget, TeachFootage, UndoLast
-from showtell_proto.sight import FrameHeader, View
-from tests.memory.made_up import HELD_BACK, detection_of, footage_of, sides
+from tests.memory.made_up import HELD_BACK, detection_of, footage_of, sides, track_of, views_of
 
 # Views before the name belong to it; later ones once it is clear that nothing was swapped.
 
@@ -71,6 +68,25 @@ def test_a_showing_cannot_be_named_from_another_station(desk):
     assert desk.name("cup", showing=showing, station="bench").kind == "refusal"
 
 
+def test_a_name_for_a_thing_that_vision_fails_on_goes_to_nothing_else(desk):
+    desk.show("cup")
+    desk.lay(track_of(1, "placed"))
+    for _ in range(10):
+        desk.see(track_of(2, "held"))
+    assert desk.name("pen").reason == "conflict"
+    assert desk.stored() == {}
+
+
+def test_a_lesson_does_not_go_on_with_a_second_thing_that_is_held_beside_the_first(desk):
+    desk.show("cup")
+    desk.name("cup")
+    for side in range(20):
+        desk.see(track_of(2, "held", "pen", side), track_of(1, "placed", "cup", 10 + side))
+    desk.name("pen")
+    assert desk.stored()["cup"] == sides("cup", range(10))
+    assert desk.stored()["pen"] == sides("pen", range(20))
+
+
 # A showing ends when the object is gone or swapped, its views stop, or capture restarts.
 
 
@@ -131,6 +147,19 @@ def test_one_false_sighting_is_no_showing(desk):
     for _ in range(5):
         assert desk.show("shadow", [0]).state == "nothing"
         desk.lower(0.3)
+
+
+def test_one_view_is_no_showing_however_long_its_track_is_listed(desk):
+    desk.show("shadow", [0])
+    for _ in range(20):
+        desk.see(track_of(1, "held"))
+    assert desk.percept().state == "nothing"
+
+
+def test_furniture_that_seemed_held_at_first_is_not_this(desk):
+    desk.show("lamp", range(5))
+    assert desk.lay(track_of(1, "found")).state == "nothing"
+    assert desk.name("cup").reason == "conflict"
 
 
 def test_footage_with_hardly_an_object_teaches_nothing(desk):
@@ -209,22 +238,61 @@ def test_the_last_moments_before_a_swap_are_held_back_at_any_rate(desk, rate):
 
 
 def video_of(*parts):
-    """Each part is a thing and its number of views, or None and a pause of so many."""
-    things = [thing for thing, count in parts for _ in range(count)]
-    header = partial(FrameHeader, station="main", run="file", frame_size=(9, 9))
-    views = (
-        View(header=header(seq=at, time=at / 10), detection=thing and detection_of(thing, at))
-        for at, thing in enumerate(things)
-    )
-    return gathering.footage_of(views, is_video=True)
+    return gathering.footage_of(views_of(*parts), is_video=True)
 
 
-def test_an_object_that_is_shown_twice_counts_with_both_times(desk):
-    change = desk.teach("it", video_of(("cup", 20), (None, 10), ("cup", 20), ("pen", 30)))
-    assert {thing for thing, _ in desk.stored()["it"]} == {"cup"}
+def things_in(desk, name):
+    return {thing for thing, _ in desk.stored()[name]}
+
+
+@pytest.mark.parametrize("tracks", [(1, 1, 1), (1, 2, 2), (1, 2, 3)])
+def test_an_object_that_is_shown_twice_counts_with_both_times(desk, tracks):
+    first, again, pen = zip(tracks, ["held"] * 3, ["cup", "cup", "pen"], strict=True)
+    change = desk.teach("it", video_of((2, first), (1,), (2, again), (3, pen)))
+    assert things_in(desk, "it") == {"cup"}
+    assert {side // 30 for _, side in desk.stored()["it"]} == {0, 1}
     assert change.left_out == [(5.0, 7.9)]
 
 
-def test_a_montage_of_many_things_teaches_nothing(desk):
-    montage = video_of(*((f"thing {number}", 1) for number in range(20)))
+def test_an_object_with_many_short_tracks_outweighs_a_second_one_between_them(desk):
+    things = [(0.6, "cup"), (0.6, "cup"), (1.5, "pen"), (0.6, "cup"), (0.6, "cup")]
+    parts = [(seconds, (number, "held", each)) for number, (seconds, each) in enumerate(things)]
+    assert desk.teach("it", video_of(*parts)).left_out == [(1.2, 2.6)]
+    assert things_in(desk, "it") == {"cup"}
+
+
+def test_what_lies_in_a_taught_video_is_not_learned(desk):
+    lamp = (2, "found", "lamp")
+    video = video_of((2, (1, "held", "cup"), lamp), (1, (1, "placed", "cup"), lamp))
+    assert desk.teach("it", video).left_out == []
+    swapped = video_of(
+        (2, (1, "held", "mug")), (1, (1, "placed", "mug")), (9, (1, "placed", "pen"))
+    )
+    desk.teach("other", swapped)
+    assert (things_in(desk, "it"), things_in(desk, "other")) == ({"cup"}, {"mug"})
+
+
+@pytest.mark.parametrize("seconds", [0.5, 5])
+def test_furniture_that_seemed_held_at_first_is_not_learned(desk, seconds):
+    seemed, proved = (seconds, (1, "held", "lamp")), (1, "found", None)
+    assert desk.teach("it", video_of(seemed, (3, (2, "held", "cup"), proved))).left_out == []
+    assert things_in(desk, "it") == {"cup"}
+    assert desk.do(TeachFootage(name="it", footage=video_of(seemed, (1, proved)))).kind == "refusal"
+
+
+def test_a_thing_that_is_carried_out_of_range_at_the_end_is_still_learned(desk):
+    far = (20, 20, 2, 2)
+    parts = (2, (1, "held", "cup")), (0.3, (1, "held", "cup", far)), (1, (1, "found", None, far))
+    desk.teach("it", video_of(*parts))
+    assert desk.stored()["it"] >= sides("cup", range(15))
+
+
+@pytest.mark.parametrize("things", [2, 20])
+def test_a_montage_of_many_things_teaches_nothing(desk, things):
+    montage = video_of(*((0.1, (number, "held", f"thing {number}")) for number in range(things)))
+    assert desk.do(TeachFootage(name="it", footage=montage)).reason == "conflict"
+
+
+def test_a_montage_under_one_track_teaches_nothing(desk):
+    montage = video_of(*((0.1, (1, "held", f"thing {number}")) for number in range(20)))
     assert desk.do(TeachFootage(name="it", footage=montage)).reason == "conflict"

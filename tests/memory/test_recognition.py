@@ -1,5 +1,7 @@
 """Naming through real vision, on the simulator's objects."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,6 @@ import pytest
 from showtell_common.imaging.codecs import decode_view, encode_jpeg, encode_mask
 from showtell_common.media.frame import Frame
 from showtell_memory.recognition import hints
-from showtell_proto.commands import TeachFootage
 from showtell_proto.sight import Footage
 from showtell_proto.work import Pictures
 from showtell_vision.features.deep import DEEP
@@ -32,7 +33,7 @@ def altered(watcher):
     def alter(footage, change):
         views = [change(*decode_view(each.picture, each.mask)) for each in footage.detections]
         pictures = [Pictures(picture=encode_jpeg(p), mask=encode_mask(m)) for p, m in views]
-        vectors = watcher.see.__self__.embed_all(DEEP.name, pictures)
+        vectors = watcher.workers.embed_all(DEEP.name, pictures)
         detections = [
             each.model_copy(update={**dict(new), "vector": vector})
             for each, new, vector in zip(footage.detections, pictures, vectors, strict=True)
@@ -107,24 +108,24 @@ def test_pictures_of_160_pixels_keep_working(desk, filmed, altered):
 
 
 @pytest.fixture(scope="module")
-def in_turn(watcher):
+def in_turn():
     """A video of three objects, for 1.2, 2 and 1.2 seconds, with no pause between them."""
     parts = (
         scenes.images(n, room=0, count=20)[:c] for n, c in zip(TAUGHT, (12, 20, 12), strict=True)
     )
     images = [image for part in parts for image in part]
-    return watcher.footage_of((Frame(each, at / 10) for at, each in enumerate(images)), "video")
+    return [Frame(each, at / 10) for at, each in enumerate(images)]
 
 
-def test_a_video_of_several_objects_has_their_times_and_no_name(taught, in_turn):
-    verdict = taught.verdict(in_turn)
+def test_a_video_of_several_objects_has_their_times_and_no_name(taught, watcher, in_turn):
+    verdict = watcher.recognize(in_turn, "video", SimpleNamespace(ask=taught.do))
     assert (verdict.name, verdict.candidates) == (None, [*TAUGHT])
     spans = [(each.start, each.end) for each in verdict.showings]
     np.testing.assert_allclose(spans, [(0, 1.1), (1.2, 3.1), (3.2, 4.3)], atol=0.35)
 
 
-def test_a_taught_video_gives_its_name_to_one_object_and_says_so(desk, filmed, in_turn):
-    (change,) = desk.do(TeachFootage(name="it", footage=in_turn)).changes
+def test_a_taught_video_gives_its_name_to_one_object_and_says_so(desk, filmed, watcher, in_turn):
+    change = desk.teach("it", watcher.lesson(in_turn, "video", print))
     np.testing.assert_allclose(change.left_out, [(0, 1.1), (3.2, 4.3)], atol=0.35)
     assert [desk.verdict(filmed(name, 1)).name for name in TAUGHT] == [None, "it", None]
 

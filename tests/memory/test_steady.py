@@ -1,16 +1,14 @@
 """When memory lets capture spare views, and what it makes of the frames between them."""
 
-from showtell_common.footage.gathering import footage_of
-from showtell_proto.sight import Carried, FrameHeader, View
-from tests.memory.made_up import detection_of
+from showtell_common.footage.gathering import HINT_SECONDS, footage_of
+from tests.memory.made_up import detection_of, track_of, views_of
+
+HINT = "Show one object."
 
 
 def carry(desk, frames=4, box=(1, 2, 3, 4)):
     for _ in range(frames):
-        desk.now, desk.seq = desk.now + desk.period, desk.seq + 1
-        about = {"station": "main", "run": desk.run, "frame_size": (9, 9)}
-        header = FrameHeader(**about, seq=desk.seq, time=desk.now)
-        desk.memory.see(View(header=header, carried=Carried(box=box, position=(0, 0, 1))), desk.now)
+        desk.see(track_of(1, "held", box=box).model_copy(update={"position": (0, 0, 1)}))
     return desk.percept()
 
 
@@ -34,16 +32,23 @@ def test_a_carried_frame_moves_the_outline_and_keeps_the_answer(desk):
     assert (after.name, after.showing, after.seq) == ("cup", before.showing, desk.seq)
 
 
-def test_a_hint_lasts_from_one_view_to_the_next_at_a_station_and_in_a_video(desk):
+def test_a_hint_lasts_from_one_scan_to_the_next_and_ends_with_its_cause(desk):
     desk.show("cup")
-    desk.seq += 1
-    header = FrameHeader(station="main", run=desk.run, seq=desk.seq, frame_size=(9, 9), time=1.0)
-    hinted = View(header=header, detection=detection_of("cup"), hint="Show one object.")
-    desk.memory.see(hinted, desk.now)
-    assert carry(desk).hint == hinted.hint
+    for at in range(30):
+        desk.see(track_of(1, "held", "cup" if at % 3 else None), hint=None if at % 10 else HINT)
+        assert desk.percept().hint == HINT
+    assert carry(desk, round(10 * HINT_SECONDS)).hint is None
+    desk.see(hint="It is too dark.")
     assert desk.show("cup", [1]).hint is None
-    carried = View(header=header, carried=Carried(box=(1, 2, 3, 4)))
-    assert footage_of([hinted, *[carried] * 8], is_video=True).hint == hinted.hint
+
+
+def test_a_hint_that_comes_with_each_scan_of_a_video_is_the_videos():
+    def hint_with(every):
+        views = enumerate(views_of((10, (1, "held", "cup"))))
+        hinted = (e if at % every else e.model_copy(update={"hint": HINT}) for at, e in views)
+        return footage_of(hinted, is_video=True).hint
+
+    assert (hint_with(10), hint_with(100)) == (HINT, None)
 
 
 def test_a_few_misses_after_carried_frames_do_not_end_the_showing(desk):

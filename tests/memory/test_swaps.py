@@ -24,8 +24,8 @@ def play(desk, watcher, act, start, seconds):
     shots = [render(Scene(stereo=False), [parse_act(act)], time) for time in times]
     frames = (Frame(shot.image, time) for shot, time in zip(shots, times, strict=True))
     seen = []
-    for shot, (_, view) in zip(shots, watcher.watch(frames, act), strict=True):
-        desk.send(view.detection)
+    for shot, (_, _, view) in zip(shots, watcher.seen(frames, act, thorough=True), strict=True):
+        desk.see(*view.tracks)
         seen.append((shot.name, view.detection, desk.percept().showing))
         if len(seen) == RATE:
             assert desk.name("first").changes

@@ -17,6 +17,8 @@ import pytest
 import showtell
 from showtell import ShowtellError
 from showtell.api import holding
+from showtell_capture.cameras.sim import Scene, render
+from showtell_capture.cameras.sim.programme import parse_programme
 from showtell_memory.storage.lock import FolderLock
 from tests import scenes
 from tests.running import environment, up
@@ -199,6 +201,19 @@ def test_watching_a_camera_and_a_video(tmp_path):
                 memory.watch(source)
         with pytest.raises(ShowtellError, match="rotate"):
             memory.watch("sim", rotate=45)
+
+
+def test_watching_lists_what_lies_there_and_a_videos_showings_have_tracks(tmp_path):
+    script, table = parse_programme(f"table {CUP}//{BOX}:8"), Scene(stereo=False, bench=True)
+    images = [render(table, script, at / scenes.RATE).image for at in range(80)]
+    with showtell.open(tmp_path / "shelf") as memory:
+        for name in (CUP, BOX):
+            memory.teach(name, film(name))
+        *_, percept = memory.watch(images)
+        (answer,) = memory.recognize(scenes.encode_video(tmp_path / "table.mp4", images))
+    assert [each.name for each in sorted(percept.objects, key=lambda each: each.box)] == [CUP, BOX]
+    assert [each.name for each in answer.showings] == [CUP, BOX]
+    assert len({each.track for each in answer.showings}) == 2
 
 
 def test_watching_a_4k_video_gives_its_own_pixels(tmp_path):

@@ -27,6 +27,7 @@ def test_a_video_gets_a_timeline_and_no_file_is_overwritten(taught, tmp_path):
     data = shutil.copytree(taught, tmp_path / "data")
     done = showtell("recognize", video, photo, "--annotate", tmp_path, "--data", data)
     assert done.stdout.startswith(f"{video}: {CUP}, {BOX}\n")
+    assert showtell("recognize", video, photo, "--data", data).stdout == done.stdout
     entries = re.findall(r"  0:(\S+) to 0:(\S+)  (.*) \(", done.stdout)
     assert [name for _, _, name in entries] == [CUP, BOX]
     times = [float(each) for entry in entries for each in entry[:2]]

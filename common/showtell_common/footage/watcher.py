@@ -29,7 +29,8 @@ from showtell_proto.work import Found
 
 NO_OBJECT = "No object was found in it."
 LONG_LESSON_SECONDS = 120.0
-"""A longer video has sides enough for a lesson even if vision is spared most frames."""
+"""A longer video has sides enough for a lesson even if vision is spared most frames. Raise it for
+more views, and slower teaching."""
 SEARCHED_SIDE, LEAST_SIDE = 1920, 16
 """A larger picture is shrunk to so many pixels, and a narrower one holds nothing."""
 WHOLE_SCORE = 0.7
@@ -71,10 +72,10 @@ class FileWatcher(ABC):
         """What someone teaches with. `on_dropped` is told of the photos that are not used."""
         gathering, photos, is_video = Gathering(), 0, False
         for frame, _, view in self.seen(frames, showing, teaching=True):
-            track = gathering.add(enlarged(view, frame.scale))
+            is_taken = gathering.add(enlarged(view, frame.scale))
             is_video = not (frame.source or view.header.photo)
-            photos += bool(frame.source and track)
-            if not is_video and not (view.detection if view.header.photo else track):
+            photos += bool(frame.source and is_taken)
+            if not (is_video or is_taken):
                 on_dropped(f"{frame.source or showing}: {view.hint or NO_OBJECT}")
         if surplus := max(photos - MAX_DETECTIONS, 0):
             on_dropped(

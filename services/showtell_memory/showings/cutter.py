@@ -49,11 +49,12 @@ class Cutter:
         self._current: Showing | None = None
         self._doubted: deque[_Timed] = deque(maxlen=64)
         self._seen_at = 0.0
+        self._has_just_lain = False
 
     @property
     def showing(self) -> Showing | None:
         current = self._current
-        if current and (current.is_lying or current.end - current.start >= TIMING.begin):
+        if current and (current.has_lain or current.end - current.start >= TIMING.begin):
             return current
         return None
 
@@ -62,35 +63,35 @@ class Cutter:
         """Something is being held up, even if it is no showing yet."""
         return self._current is not None
 
-    def see(self, detection: Detection | None, time: float) -> None:
-        """`time` never goes back."""
+    def see(self, detection: Detection | None, time: float, lies: bool = False) -> None:
+        """Takes a frame's view, if it has one. `time` never goes back.
+
+        A thing that lies gives few views, so each of them decides alone. So does the first view
+        after it is picked up, or else a name for another thing would go to it.
+        """
         if detection is None:
             if time - self._seen_at >= (TIMING.gone if self.showing else TIMING.begin):
                 self.end()
             return
-        duration, self._seen_at = min(time - self._seen_at, TIMING.longest_view), time
-        if self._current is None:
-            self._current = Showing(self._knowledge, detection, time)
-        else:
-            self._judge(self._current, _Timed(detection, time), duration)
-
-    def see_lying(self, detection: Detection, time: float) -> None:
-        """A thing that nobody holds gives few views, so each one decides alone."""
-        current = self._current
-        if current and not current.doubt and current.continuity.log_odds(detection, time) > 0:
-            current.see(detection, time)
+        view, current = _Timed(detection, time), self._current
+        decides_alone, self._has_just_lain, self._seen_at = lies or self._has_just_lain, lies, time
+        if current and not decides_alone:
+            self._judge(current, view)
+        elif current and not current.doubt and current.continuity.log_odds(*view) > 0:
+            current.see(*view)
         else:
             self.end()
-            current = self._current = Showing(self._knowledge, detection, time)
-        current.lay_down()
-        self._seen_at = time
+            self._current = Showing(self._knowledge, *view)
+        if lies and self._current:
+            self._current.lay_down()
 
-    def carry(self, time: float) -> None:
-        """Capture has followed the last view's object up to this time."""
+    def carry(self, time: float, lies: bool = False) -> None:
+        """Capture has followed the last view's object up to this time, which makes no showing."""
         self._seen_at = time
-        if (current := self._current) and not current.doubt:
-            current.end = current.seen_until = time
-            current.continuity.carry()
+        self._has_just_lain |= lies
+        if (showing := self.showing) and not showing.doubt:
+            showing.end = showing.seen_until = time
+            showing.continuity.carry()
 
     def end(self) -> None:
         if showing := self.showing:
@@ -99,7 +100,8 @@ class Cutter:
         self._current = None
         self._doubted.clear()
 
-    def _judge(self, current: Showing, view: _Timed, duration: float) -> None:
+    def _judge(self, current: Showing, view: _Timed) -> None:
+        duration = min(view.time - current.seen_until, TIMING.longest_view)
         current.seen_until = view.time
         log_odds = current.continuity.log_odds(*view)
         certainty = min(max(log_odds / SURE_LOG_ODDS, -1), 1)

@@ -12,7 +12,8 @@ from showtell_proto.percepts import ObjectInView, Verdict
 from showtell_proto.sight import Detection, Track
 
 REVIEW_SECONDS = 2.0
-"""A lesson changes what is known with each view, so other answers follow it only this often."""
+"""A lesson changes what is known with each view, so other things' answers follow it only this
+often. Raise it for less work and older answers."""
 
 
 class Followed:
@@ -24,12 +25,13 @@ class Followed:
         """`first` has a detection."""
         self.track = self._described = first
         self.attended_at = -math.inf
-        """When it was last held, put down or named."""
+        """When it was last held, named, or had its box drawn."""
         self._knowledge, self._on_end = knowledge, on_end
         self._cutter = Cutter(knowledge, self._note_end)
+        self._was_shown = False
         self._lesson: int | None = None
-        self._verdict, self._basis = Verdict(state="unknown"), object()
-        self._was_attended = False
+        self._verdict = Verdict(state="unknown")
+        self._decided_with: object = None
 
     @property
     def showing(self) -> Showing | None:
@@ -39,19 +41,24 @@ class Followed:
     def place(self) -> Detection:
         return carried(self._described, self.track)
 
+    @property
+    def is_clear(self) -> bool:
+        """Whether its views have made a showing that is not in doubt."""
+        return self.showing is not None and not self.showing.doubt
+
     def see(self, track: Track | None, time: float) -> bool:
-        """None stands for a frame without it. False once it is gone."""
+        """None stands for a frame without it. Returns False once it is gone."""
         if track is None:
             self._cutter.see(None, time)
             return self._cutter.has_candidate
         self._note_attention(track, time)
-        self.track, self._described = track, track if track.detection else self._described
-        if track.detection is None:
-            self._cutter.carry(time)
-        elif track.state == "held":
-            self._cutter.see(track.detection, time)
+        self._was_shown |= track.state != "found"
+        self.track, lies = track, track.state != "held"
+        if track.detection:
+            self._described, self._decided_with = track, None
+            self._cutter.see(track.detection, time, lies)
         else:
-            self._cutter.see_lying(track.detection, time)
+            self._cutter.carry(time, lies)
         return True
 
     def end(self) -> None:
@@ -60,10 +67,10 @@ class Followed:
     def answer(self, time: float, is_attended: bool) -> ObjectInView | None:
         if (showing := self.showing) is None:
             return None
-        # Each edit makes the names anew.
-        basis = id(self._knowledge.names), time // REVIEW_SECONDS, id(self._described)
-        if is_attended or basis != self._basis:
-            self._verdict, self._basis = showing.verdict(), basis
+        review = (time - showing.start) // REVIEW_SECONDS
+        basis = self._knowledge.revision, self._knowledge.min_confidence, review
+        if is_attended or basis != self._decided_with:
+            self._verdict, self._decided_with = showing.verdict(), basis
         verdict, place = self._verdict, self.place
         is_sure = is_attended or verdict.confidence >= UNSHOWN_CONFIDENCE
         return ObjectInView(
@@ -78,15 +85,12 @@ class Followed:
 
     def _note_attention(self, track: Track, time: float) -> None:
         lesson = self.showing.lesson if self.showing else None
-        is_named = lesson is not None and lesson.learning and lesson.id != self._lesson
-        is_drawn = track.state == "placed" and not self._was_attended
-        if track.state == "held" or is_named or is_drawn:
-            self.attended_at, self._was_attended = time, True
-            self._lesson = lesson.id if lesson else None
+        if track.state == "held" or (lesson and lesson.learning and lesson.id != self._lesson):
+            self.attended_at, self._lesson = time, lesson.id if lesson else None
         elif track.state == "found" and self.track.state != "found":
             self.attended_at = -math.inf
 
     def _note_end(self, showing: Showing) -> None:
         """Clutter that comes and goes must not push out the showings that can still be named."""
-        if self._was_attended or self._verdict.name:
+        if self._was_shown or showing.lesson or self._verdict.name:
             self._on_end(showing)

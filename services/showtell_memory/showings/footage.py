@@ -8,22 +8,29 @@ from itertools import pairwise
 import numpy as np
 
 from showtell_common.features.distances import distinct
-from showtell_common.footage.timeline import summed_up
-from showtell_memory.knowledge import QUITE_DIFFERENT, Knowledge
+from showtell_common.footage.timeline import QUITE_DIFFERENT, are_different, summed_up
+from showtell_memory.knowledge import Knowledge
 from showtell_memory.recognition.observation import Observation
-from showtell_memory.recognition.recognizer import sample_of
+from showtell_memory.recognition.recognizer import probability_among, sample_of
 from showtell_memory.showings.cutter import TIMING, Cutter
 from showtell_memory.showings.showing import Showing
 from showtell_proto.outcomes import Recognized
-from showtell_proto.percepts import SETTLE_SECONDS, FileVerdict, Span, Verdict
+from showtell_proto.percepts import SETTLE_SECONDS, FileVerdict, Span
 from showtell_proto.sight import Detection, Footage
+
+ONE_OBJECT = 0.5
+"""From this probability on, two showings in a taught video are of one object. Raise it, and more
+sides of the object are left out."""
+LYING_SECONDS = 2.0
+"""A view that stands for longer is of a thing that lies. Raise it, and a brief swap of such a thing
+is missed."""
 
 
 def recognize(footage: Footage, knowledge: Knowledge) -> Recognized:
     detections = _checked(footage, knowledge)
     if footage.times:
         parts = _parts(footage, knowledge)
-        return Recognized(verdict=summed_up(parts), parts=parts)
+        return Recognized(verdict=summed_up(parts, [e.showings[0] for e in parts]), parts=parts)
     if not footage.shows_object:
         return Recognized(verdict=FileVerdict(state="nothing", hint=footage.hint))
     verdict = _verdict(detections, knowledge)
@@ -40,7 +47,8 @@ def lesson_of(
     detections, others = _checked(footage, knowledge), []
     if not footage.shows_object:
         return [], []
-    if footage.times and footage.ends[-1] - footage.times[0] >= TIMING.begin:
+    is_glimpse = len(set(footage.tracks)) == 1 and np.ptp(footage.times) < TIMING.begin
+    if footage.times and not is_glimpse:
         groups = _by_object(_showings(footage, knowledge), knowledge)
         groups.sort(key=lambda group: sum(each.start - each.end for each in group))
         detections = _views_of(groups[0]) if groups else []
@@ -57,16 +65,20 @@ def lesson_of(
 
 def _parts(footage: Footage, knowledge: Knowledge) -> list[FileVerdict]:
     """A track is divided only where it surely goes on with another object."""
-    cuts, before = [0], None
-    for showing in _showings(footage, knowledge):
+    showings, cuts, before = _showings(footage, knowledge, LYING_SECONDS), [0], None
+    for showing in showings if len(showings) > 1 else []:
         verdict = knowledge.verdict(_sample(showing))
         if showing.end - showing.start < SETTLE_SECONDS[verdict.state]:
             continue
-        if before and _are_different(before, verdict):
+        if before and (
+            are_different(before[1], verdict)
+            if before[1].name or verdict.name
+            else _likeness(showing, [before[0]], knowledge) < QUITE_DIFFERENT
+        ):
             cuts.append(bisect_left(footage.times, showing.start))
-        elif before and before.name:
+        elif before and before[1].name:
             continue
-        before = verdict
+        before = showing, verdict
     parts = []
     for first, after in pairwise([*cuts, len(footage.times)]):
         verdict = _verdict(footage.detections[first:after], knowledge)
@@ -80,10 +92,9 @@ def _parts(footage: Footage, knowledge: Knowledge) -> list[FileVerdict]:
     return parts
 
 
-def _are_different(one: Verdict, other: Verdict) -> bool:
-    named, rest = (one, other) if one.name else (other, one)
-    chance = sum(each.confidence for each in rest.guesses if each.name == named.name)
-    return named.name != rest.name and (rest.name is not None or chance < QUITE_DIFFERENT)
+def _likeness(showing: Showing, others: Sequence[Showing], knowledge: Knowledge) -> float:
+    """The probability that it would be recognised, had only the others been taught."""
+    return probability_among(_sample(showing), _views_of(others), knowledge.space)
 
 
 def _verdict(detections: Sequence[Detection], knowledge: Knowledge) -> FileVerdict:
@@ -96,7 +107,7 @@ def _by_object(showings: list[Showing], knowledge: Knowledge) -> list[list[Showi
     rest, groups = sorted(showings, key=lambda each: each.start - each.end), []
     while rest:
         group = [rest.pop(0)]
-        while same := [e for e in rest if knowledge.are_one(_sample(e), _views_of(group))]:
+        while same := [e for e in rest if _likeness(e, group, knowledge) >= ONE_OBJECT]:
             group += same
             rest = [each for each in rest if each not in same]
         groups.append(group)
@@ -118,14 +129,15 @@ def _checked(footage: Footage, knowledge: Knowledge) -> list[Detection]:
     return footage.detections
 
 
-def _showings(footage: Footage, knowledge: Knowledge) -> list[Showing]:
+def _showings(footage: Footage, knowledge: Knowledge, lying: float = math.inf) -> list[Showing]:
+    """A view that stands for more than `lying` seconds is a showing by itself."""
     showings: list[Showing] = []
     cutter, before = Cutter(knowledge, showings.append), math.nan
     timed = zip(footage.detections, footage.times, footage.ends, footage.tracks, strict=True)
     for detection, time, end, track in timed:
         if track != before:
             cutter.end()
-        cutter.see(detection, time)
+        cutter.see(detection, time, lies=end - time > lying)
         if end > time:
             cutter.carry(end)
         before = track

@@ -45,7 +45,7 @@ class Showing:
         self.latest = first
         self.start = self.end = self.seen_until = self._sampled_at = time
         self.is_over = False
-        self.is_lying = False
+        self.has_lain = False
         """It has been seen without a hand, for which one view is enough."""
         self.doubt = 0.0
         """Seconds' worth of views that did not fit, less those that have fitted since."""
@@ -63,7 +63,8 @@ class Showing:
 
     @property
     def settled(self) -> bool:
-        self._settled |= self.seen_until - self.start >= SETTLE_SECONDS[self.verdict().state]
+        if not self._settled:
+            self._settled = self.seen_until - self.start >= SETTLE_SECONDS[self.verdict().state]
         return self._settled or self.named is not None
 
     @property
@@ -104,7 +105,7 @@ class Showing:
             self.lesson.unstored.clear()
 
     def lay_down(self) -> None:
-        self.is_lying = self._settled = True
+        self.has_lain = self._settled = True
 
     def close(self) -> None:
         self.is_over = True

@@ -68,10 +68,8 @@ class StationMemory:
     def feedback(self) -> Feedback:
         """A thing that lies is described only on request, so that is asked for in doubt too."""
         clear = {number for number, followed in self._followed.items() if followed.is_clear}
-        lying = (
-            [each.id for each in self._view.tracks if each.state != "held"] if self._view else []
-        )
-        lacking = [number for number in lying if number not in clear]
+        tracks = self._view.tracks if self._view else []
+        lacking = [each.id for each in tracks if each.state != "held" and each.id not in clear]
         run = self._view.header.run if self._view else None
         return Feedback(station=self.name, run=run, steady=self._is_steady(), lacking=lacking)
 
