@@ -103,7 +103,7 @@ class Film:
         if camera_moves:
             self._room.forget()
             self._is_searched = False
-        foreground = self._room.foreground(prepared)
+        foreground = self._room.foreground(prepared, self.tracker.people)
         self.windows = Windows(
             prepared, self._field, within_range(foreground, prepared, self._station)
         )

@@ -84,6 +84,8 @@ class HoldingParameters:
     """Below this, it is no longer held. Raise it, and showings end sooner."""
     photo_evidence: float = 0.2
     """The same as `start_evidence`, in a photo without a person, which is of some thing."""
+    gripped: float = 0.9
+    """The probability that a thing which moves in a hand is shown."""
     usual_size: float = 0.15
     """A share of the frame's shorter side. A smaller thing needs more evidence, unless it was seen
     to arrive. Raise it, and fewer gaps between fingers and fewer small things are held."""
@@ -108,6 +110,8 @@ class TrackingParameters:
     """An instance with less neither starts nor continues a track. Raise it, and tracks break."""
     least_affinity: float = 0.1
     """Of a track's box and an instance's. Raise it, and a fast thing gets a new track."""
+    least_resemblance: float = 0.45
+    """The cosine of their appearances. Raise it, and a thing that is turned gets a new track."""
     smoothing: float = 0.5
     """The weight of the newest score against those before. Raise it, and one miss counts more."""
     rest_seconds: float = 0.59

@@ -31,7 +31,7 @@ def train_head(examples: Path, out: Path, epochs: int, seed: int, start: Path | 
     head = Head(*torch.from_numpy(np.load(examples / "standard.npy")))
     if start:
         restore(head, start)
-    rate = LEARNING_RATE / 3 if start else LEARNING_RATE
+    rate = LEARNING_RATE / 1.5 if start else LEARNING_RATE
     for losses in fit(np.random.default_rng(seed), head, load(examples), epochs, rate):
         print(
             "Classes {:.3f}, Dice {:.3f}, boxes {:.3f}, overlap {:.3f}".format(*losses), flush=True

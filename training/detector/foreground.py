@@ -32,6 +32,8 @@ def draw_foreground(rng: Generator, allowed: Map, instances: Map) -> Map:
     focus = (allowed == SHOWN) | (allowed == HAND)
     if focus.any() and rng.random() < 0.3:  # the rest of the person is still, or out of reach
         moving &= moved | (_away_from(focus) < log_uniform(rng, 2, 20))
+    elif rng.random() < 0.25:  # a person who sits still has joined the room
+        moving &= moved | (_noise(rng, body.shape, 5) > rng.uniform(-0.5, 1.5))
     foreground = 2 * _as_measured(rng, moving) - 1
     if (moving | body).any() and rng.random() < 0.45:  # the room behind them was never seen
         hidden = _shifted(rng, body if body.any() and rng.random() < 0.6 else moving, 0.1)

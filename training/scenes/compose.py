@@ -32,13 +32,13 @@ from training.sprites import (
 WIDTH, HEIGHT = SIZE = 384, 288
 SIMULATED_THINGS = 40
 SHARES = {
-    "as taken": 0.33,
-    "in a real hand": 0.1,
-    "held": 0.15,
-    "in clutter": 0.16,
-    "empty-handed": 0.06,
+    "as taken": 0.36,
+    "in a real hand": 0.09,
+    "held": 0.12,
+    "in clutter": 0.19,
+    "empty-handed": 0.05,
     "table": 0.08,
-    "still life": 0.07,
+    "still life": 0.06,
     "simulated": 0.05,
 }
 
@@ -95,8 +95,9 @@ def _held(rng: Generator, material: Material) -> Canvas:
 
 def _in_clutter(rng: Generator, material: Material) -> Canvas:
     """A small hand among many things, which holds one of them more often than not."""
-    if rng.random() < 0.4:
-        canvas = _spread(rng, material, int(log_uniform(rng, 5, 25)), size=1.6)
+    if (kind := rng.random()) < 0.5:
+        surface = _patterned(rng, material) if kind < 0.25 else _surface(rng, material)
+        canvas = _spread(rng, material, surface, int(log_uniform(rng, 5, 25)), size=1.6)
     else:
         canvas = wide_window(rng, material.picture(rng, "clutter"), SIZE, 0.6)
     if rng.random() < 0.2:  # the hand is out of sight, and the room is out of focus
@@ -117,14 +118,15 @@ def _empty_handed(rng: Generator, material: Material) -> Canvas:
 
 
 def _table(rng: Generator, material: Material) -> Canvas:
-    canvas = _spread(rng, material, int(log_uniform(rng, 2, 40)))
+    canvas = _spread(rng, material, _surface(rng, material), int(log_uniform(rng, 2, 40)))
     _mark_subject(canvas)
     return canvas
 
 
-def _spread(rng: Generator, material: Material, count: int, size: float = 1) -> Canvas:
+def _spread(
+    rng: Generator, material: Material, canvas: Canvas, count: int, size: float = 1
+) -> Canvas:
     """Things on a surface, which are often identical, and touch in every third scene."""
-    canvas = _surface(rng, material)
     usual = size * HEIGHT * rng.uniform(0.45, 1.15) / np.sqrt(count)
     kinds = [
         (things.thing(rng, material), usual * log_uniform(rng, 0.6, 1.5))
@@ -189,6 +191,14 @@ def _surface(rng: Generator, material: Material) -> Canvas:
     if rng.random() < 0.5:
         light = light * _shadows_and_stains(rng)
     return Canvas.of(to_bytes(plain * light), ROOM)
+
+
+def _patterned(rng: Generator, material: Material) -> Canvas:
+    """A poster, a cloth or a full shelf, in which a held thing hardly stands out."""
+    if rng.random() < 0.5:
+        tile = excerpt(rng, material.sprite(rng, "prints"), HEIGHT // 2, WIDTH // 2)
+        return Canvas.of(recolour(rng, np.tile(tile, (2, 2, 1))), BACKGROUND)
+    return wide_window(rng, material.picture(rng, "clutter"), SIZE, 0.5)
 
 
 def _shadows_and_stains(rng: Generator) -> Sprite:

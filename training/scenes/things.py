@@ -38,7 +38,7 @@ def thing(rng: Generator, material: Material) -> Sprite:
     sprite = material.sprite(rng, kind)
     if rng.random() < 0.08:  # a stick
         sprite = cv2.resize(sprite, (SIDE, int(SIDE * log_uniform(rng, 0.06, 0.4))))
-    if (change := rng.random()) < 0.12:  # a thing in the colour of skin
+    if (change := rng.random()) < 0.18:  # a thing in the colour of skin
         grey = sprite[..., :3].mean(axis=2, keepdims=True) + 40
         return np.dstack([to_bytes(grey / grey.mean() * _paint(rng, tan=1)), sprite[..., 3]])
     return recolour(rng, sprite) if change < 0.4 else sprite

@@ -10,6 +10,7 @@ from showtell_capture.parameters import HOLDING
 from showtell_common.imaging.masks import dilated
 from showtell_common.imaging.regions import Map, Region
 from showtell_common.imaging.resampling import Size, sample
+from showtell_proto.base import Vector
 from showtell_proto.sight import Instances
 
 
@@ -19,10 +20,11 @@ class Measurement:
 
     window: Region
     relevance: Map
-    """Covers the window, as does `people`."""
-    people: Map
+    """Covers the window, as do the masks of `found`."""
+    found: Instances
     score: float
     shown: float
+    appearance: Vector | None = None
 
     @cached_property
     def mask(self) -> Map:
@@ -34,8 +36,17 @@ class Measurement:
 
     @cached_property
     def is_touched(self) -> bool:
-        around = dilated(self.mask, 2) & ~self.mask
-        return bool(np.count_nonzero(self.people[around]) > HOLDING.least_contact * around.sum())
+        return self._borders(self.found.people)
+
+    @cached_property
+    def is_in_hand(self) -> bool:
+        return self._borders(self.found.hands)
+
+    def likeness(self, other: "Measurement") -> float:
+        """The cosine of their appearances."""
+        if self.appearance is None or other.appearance is None:
+            return 1
+        return float(self.appearance @ other.appearance)
 
     def relevance_in(self, region: Region, size: Size) -> Map:
         return sample(self.relevance, region.relative_to(self.window, self.mask.shape), size)
@@ -55,6 +66,10 @@ class Measurement:
         theirs = large.relevance_in(small.window, small.mask.shape[::-1])
         return float(theirs[small.mask].mean() / 255)
 
+    def _borders(self, other: Map) -> bool:
+        around = dilated(self.mask, 2) & ~self.mask
+        return bool(np.count_nonzero(other[around]) > HOLDING.least_contact * around.sum())
+
 
 @dataclass(frozen=True)
 class Scan:
@@ -67,7 +82,7 @@ class Scan:
     @classmethod
     def of(cls, window: Region, found: Instances) -> Self:
         things = [
-            Measurement(window, each.relevance, found.people, each.score, each.shown)
+            Measurement(window, each.relevance, found, each.score, each.shown, each.appearance)
             for each in found.things
         ]
         return cls(window, [each for each in things if each.mask.any()], found.people)

@@ -25,9 +25,9 @@ class Room:
         self._known[:] = False
         self._still_for[:] = 0
 
-    def foreground(self, prepared: PreparedFrame) -> Map:
+    def foreground(self, prepared: PreparedFrame, people: Map) -> Map:
         """1 where the frame differs from the room, -1 where it does not, and 0 where unknown."""
-        in_view = self._known & ~self._occupied
+        in_view = self._known & ~(self._occupied | people)
         self._colour = relit(self._colour, prepared.smooth, in_view)
         self._differs = strongest(cv2.absdiff(self._colour, prepared.smooth)) > CHANGED
         if prepared.depth:
@@ -39,7 +39,7 @@ class Room:
         return np.asarray(self._known * (2 * self._differs.astype(np.float32) - 1))
 
     def learn(self, prepared: PreparedFrame, moving: Map, occupied: Map, elapsed: float) -> None:
-        """After `foreground`. What is `occupied`, by people and things, is never learned."""
+        """After `foreground`. What is `occupied` is never learned."""
         self._occupied = occupied
         self._still_for = (self._still_for + elapsed) * ~dilated(moving | occupied, 2)
         is_new = self._known & self._differs

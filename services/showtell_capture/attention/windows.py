@@ -71,7 +71,7 @@ class Windows:
         inside = box.relative_to(window, found.people.shape).mask(found.people.shape)
         handless = inside & (found.people == 0)
         rest = handless if 2 * handless.sum() > inside.sum() else inside
-        return Measurement(window, rest * np.uint8(255), found.people, score=1, shown=1)
+        return Measurement(window, rest * np.uint8(255), found, score=1, shown=1)
 
     def portrait(self, thing: Measurement) -> Roi:
         """The ROI from which vision describes a thing."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from showtell_capture.attention.measurement import Measurement
-from showtell_capture.parameters import TRACKING
+from showtell_capture.parameters import HOLDING, TRACKING
 from showtell_capture.preprocessor import PreparedFrame
 from showtell_capture.tracking.matching import Edges, best_match
 from showtell_common.imaging.light import strongest
@@ -62,10 +62,13 @@ class TrackedThing:
         self._likeness = 1.0
 
     def rate(self, measured: Measurement, is_wide: bool) -> None:
-        """From close up, only a hand tells whether a thing is shown."""
+        """From close up, only a hand tells whether a thing is shown. What moves in one, is."""
         self.score += TRACKING.smoothing * (measured.score - self.score)
-        if is_wide or measured.is_touched:
-            self.shown += TRACKING.smoothing * (measured.shown - self.shown)
+        shown = measured.shown
+        if measured.is_in_hand and self.is_still is False:
+            shown = max(shown, HOLDING.gripped)
+        if (is_wide or measured.is_touched) and not (self.rests and self.is_still is not False):
+            self.shown += TRACKING.smoothing * (shown - self.shown)
         self.is_touched, self.lost_at = measured.is_touched, None
 
     def check_stillness(self, prepared: PreparedFrame, people: Map) -> None:

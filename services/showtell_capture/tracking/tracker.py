@@ -26,9 +26,9 @@ class Tracker:
 
     @property
     def occupied(self) -> Map:
-        """People, and all things but those that have proved to be furniture."""
-        things = (e for e in self.tracks if e.has_moved or e.state != "found" or not e.rests)
-        return np.asarray(np.any([self.people, *(each.mask for each in things)], axis=0))
+        """Where things are that move or have arrived, and so are no part of the room."""
+        things = (e.mask for e in self.tracks if e.has_moved or not e.is_still)
+        return np.asarray(np.any([np.zeros_like(self.people), *things], axis=0))
 
     def advance(
         self, prepared: PreparedFrame, foreground: Map, shift: tuple[float, float] | None
@@ -139,10 +139,13 @@ class Tracker:
 
 def _nearness(track: TrackedThing, thing: Measurement) -> float:
     """What rests has not jumped, so it takes only what is at its very place."""
+    resemblance = track.measured.likeness(thing)
+    if resemblance < TRACKING.least_resemblance:
+        return 0
     if track.rests and track.is_still is not False:
         overlap = track.measured.box.overlap(thing.box)
         return 2 * overlap if overlap > WINDOWS.same_area else 0
-    return affinity(track.box, thing.box)
+    return resemblance * affinity(track.box, thing.box)
 
 
 def _share_in(box: Region, window: Region) -> float:

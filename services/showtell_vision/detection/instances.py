@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from showtell_common.features.distances import unit
 from showtell_common.imaging.masks import dilated, without_crumbs
 from showtell_common.imaging.regions import Map, Region
 from showtell_common.imaging.resampling import size_of
@@ -51,7 +52,11 @@ def _instance(prediction: Prediction, own: Map, box: Map) -> Instance:
     # A stray part predicts the box of the whole, which its own cells are far from filling.
     filling = _overlaps(box[None], Region.around(mask).edges[None]).item()
     shown, loose = prediction.shown[mask].sum(), prediction.loose[mask].sum()
+    cover = cv2.resize(
+        mask.astype(np.float32), size_of(prediction.tokens), None, 0, 0, cv2.INTER_AREA
+    )
     return Instance(
+        appearance=unit(np.tensordot(cover**2, prediction.tokens)),
         relevance=(255 * relevance * dilated(mask, 1)).round().astype(np.uint8),
         score=float(own[mask].mean() * np.sqrt(expected * filling)),
         shown=float(shown / (shown + loose)),

@@ -34,6 +34,8 @@ class Prediction:
     """Left, top, right and bottom of the cell's thing, in fine cells."""
     overlap: Map
     """How well that box is expected to overlap the true one."""
+    tokens: Map
+    """Rows x columns of the backbone's last layer."""
 
 
 class Network:
@@ -47,12 +49,14 @@ class Network:
         `foreground` covers it: 1 on what is new or near, -1 on the room, and else 0.
         """
         cells = [side // PATCH * CELLS for side in size_of(picture)]
+        tokens = patch_tokens(self._backbone, picture)
         inputs = {
-            "tokens": patch_tokens(self._backbone, picture)[None],
+            "tokens": tokens[None],
             "foreground": cv2.resize(foreground, cells, interpolation=cv2.INTER_AREA)[None],
         }
         (classes,), (sides,), (overlap,) = self._head.run(None, inputs)
         y, x = (np.indices(overlap.shape, np.float32) + 0.5) / BOX_CELLS
         boxes = np.dstack([x - sides[0], y - sides[1], x + sides[2], y + sides[3]]) * CELLS
         room, person, hand, shown, loose = classes
-        return Prediction(room, person, hand, shown, loose, boxes, overlap)
+        last = np.split(tokens, len(HEAD_TAPS), axis=-1)[-1]
+        return Prediction(room, person, hand, shown, loose, boxes, overlap, last)
