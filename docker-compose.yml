@@ -27,7 +27,7 @@ services:
     <<: *service
     extends: {file: deploy/service.yml, service: capture}
 
-  files: # chooses the ROIs in uploads
+  files: # tracks the things in uploads
     <<: *service
     command: showtell run files
 

@@ -112,7 +112,7 @@ def measure_scaling(site):
                 console.wait_for_working(count, "vision")
                 time.sleep(10)
             gap = max(later - earlier for earlier, later in pairwise(sorted(times)))
-            rate = sum(each["rate"] for each in console.working("vision"))
+            rate = sum(each["rate"] for each in console.working("capture"))
             print(f"to {count} workers: longest gap {gap:.2f} s, {rate:.1f} views a second")
         showtell("cluster", "scale", 0, "--project", project.name)
         time.sleep(5)
