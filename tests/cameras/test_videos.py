@@ -14,6 +14,7 @@ from showtell.runtime.annotating import _write_video
 from showtell_common.errors import ShowtellError
 from showtell_common.media.file import File
 from showtell_common.media.folders import showings_of
+from showtell_common.media.frame import Frame
 from showtell_common.media.lessons.tree import from_disk, from_zip
 from showtell_common.media.pictures import holds_picture
 from showtell_common.media.showings import read_showing
@@ -99,7 +100,8 @@ def test_hd_from_opencv_keeps_its_colours(tmp_path):
 
 
 def test_an_annotated_copy_in_hd_keeps_its_colours(tmp_path):
-    _write_video([(0, np.full((720, 1280, 3), ORANGE, np.uint8))], tmp_path / "a.mp4")
+    picture = np.full((720, 1280, 3), ORANGE, np.uint8)
+    _write_video([(Frame(picture, 0), picture)], tmp_path / "a.mp4")
     assert read(tmp_path / "a.mp4")[0].image[9, 9].tolist() == pytest.approx(ORANGE, abs=5)
 
 

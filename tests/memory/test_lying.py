@@ -10,6 +10,7 @@ from showtell_memory.memory import MemoryCore
 from showtell_memory.showings.station import RELEASED_SECONDS
 from showtell_memory.storage.sightings import STATIONS_PER_OBJECT
 from showtell_proto.commands import (
+    ChangeFeatures,
     DescribeObject,
     Forget,
     Judge,
@@ -94,14 +95,15 @@ def test_a_thing_that_is_named_where_it_lies_can_then_be_turned(desk):
 
 @pytest.mark.parametrize("loss", ["restart", "other features"])
 def test_memory_asks_for_the_lying_things_that_it_has_lost_and_none_becomes_this(desk, loss):
-    desk.teach("cup")
     things = track_of(1, "placed", "cup"), track_of(2, "found", "lamp", box=ASIDE)
     desk.lay(*things)
     assert desk.feedback().lacking == []
     if loss == "restart":
         desk.restart()
     else:
-        desk.memory._features._switch_to(desk.memory.knowledge)
+        for features in ("hierarchy", "deep"):
+            desk.do(ChangeFeatures(features=features))
+    desk.teach("cup")
     assert desk.lower().objects == [] and desk.feedback().lacking == [1, 2]
     percept = desk.lay(*things)
     assert (percept.state, [each.name for each in percept.objects]) == ("nothing", ["cup"])

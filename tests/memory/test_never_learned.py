@@ -261,6 +261,12 @@ def test_an_object_with_many_short_tracks_outweighs_a_second_one_between_them(de
     assert things_in(desk, "it") == {"cup"}
 
 
+def test_a_thing_that_is_put_aside_first_does_not_win_by_lying_there(desk):
+    aside = (1, (1, "held", "pen")), (9, (1, "placed", "pen"))
+    desk.teach("it", video_of(*aside, (3, (2, "held", "cup"), (1, "placed", None))))
+    assert things_in(desk, "it") == {"cup"}
+
+
 def test_what_lies_in_a_taught_video_is_not_learned(desk):
     lamp = (2, "found", "lamp")
     video = video_of((2, (1, "held", "cup"), lamp), (1, (1, "placed", "cup"), lamp))

@@ -83,8 +83,8 @@ class Gathering:
             self._keep(_Kept(track.detection, track.id, time, time))
         elif track.id != self._subject or view.header.photo:
             return False
-        elif self._kept and self._kept[-1].track == track.id:
-            self._kept[-1].end = time
+        elif track.state == "held" and self._kept and self._kept[-1].track == track.id:
+            self._kept[-1].end = time  # To lie there for long is not to be shown for long.
         self._subject, self._shown = track.id, self._shown + 1
         self.holds[track.id].frames += 1
         return True
