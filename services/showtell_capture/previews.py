@@ -68,7 +68,7 @@ def _depth(metres: Map, far: float) -> Map:
 
 def _attention(small: Map, film: Film, zoom: float) -> Map:
     """The tracks' boxes on a dim frame, with the held one in colour and a glow where it moves."""
-    shown: Map = cv2.cvtColor(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) // 3, cv2.COLOR_GRAY2BGR)
+    shown = cv2.cvtColor(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) // 3, cv2.COLOR_GRAY2BGR)
     if held := film.held:
         area = film.windows.around(held.box).scaled(zoom).slices
         shown[area] = small[area]
@@ -77,7 +77,7 @@ def _attention(small: Map, film: Film, zoom: float) -> Map:
     for track in film.tracker.tracks:
         if track.views:
             cv2.rectangle(shown, track.box.scaled(zoom).box, WHITE, 1 + (track is held))
-    return shown
+    return np.asarray(shown)
 
 
 def _mask(picture: Image, held: TrackedThing) -> Map:

@@ -22,7 +22,6 @@ from showtell_common.bus.remote import Remote, ask_through
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import features_of
-from showtell_common.footage.stepping import Workers
 from showtell_memory.storage.lock import FolderLock, Running
 from showtell_proto.base import Vector
 from showtell_proto.commands import (
@@ -55,7 +54,11 @@ MOST_THREADS = 4
 """The networks are too small to gain from more."""
 
 
-class Session(Asker, Workers, Protocol):
+class Session(Asker, Protocol):
+    def detect(self, rois: Sequence[Roi]) -> list[Instances]: ...
+
+    def describe(self, rois: Sequence[Roi]) -> list[Detection | None]: ...
+
     def embed(self, space: str, views: Sequence[Pictures]) -> list[Vector | None]: ...
 
     def advance(self) -> None:
