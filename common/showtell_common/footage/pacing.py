@@ -12,6 +12,7 @@ from showtell_common.imaging.resampling import fitted, resized, size_of
 from showtell_common.media.frame import Frame
 
 FRAMES_AHEAD = 4
+"""Raise it for smoother decoding, and more frames in memory."""
 Result = TypeVar("Result")
 
 

@@ -14,8 +14,9 @@ from showtell_proto.percepts import MAX_IN_VIEW, ObjectInView, Percept
 from showtell_proto.sight import Feedback, FrameHeader, View
 
 OFFLINE_SECONDS = 3.0
-KEEP_CLOSED_SECONDS = 30.0
-KEEP_CLOSED = 8
+"""A station without views is offline after this long. Raise it, and showings outlast a stall."""
+KEEP_CLOSED, KEEP_CLOSED_SECONDS = 8, 30.0
+"""So many past showings can be named for so long. Raise them, and more views are kept in memory."""
 CARRIED_SECONDS = 3.0
 """A thing that is carried out of view within this time was last seen where it lay. Raise it, and
 a thing that is taken up and shown keeps its old place for longer."""
@@ -59,9 +60,9 @@ class StationMemory:
             self._capture_time += min(max(header.time - before.header.time, 0), OFFLINE_SECONDS)
         self._hint.note(view, self._capture_time)
         self._follow(view, before)
-        attended = self.showing
+        attended = self._attended()
         for followed in self._followed.values():
-            if followed.showing and followed.showing is not attended:
+            if followed.showing and followed is not attended:
                 followed.showing.stop_learning()
         return True
 
@@ -157,9 +158,7 @@ class StationMemory:
         return max(recent, key=lambda e: (e.track.state == "held", e.attended_at), default=None)
 
     def _is_steady(self) -> bool:
-        held = self._view.held if self._view else None
-        followed = self._followed.get(held.id) if held else None
-        return bool(followed and followed.showing and followed.showing.steady)
+        return bool(self._view and self._view.held and self.showing and self.showing.steady)
 
     def _in_view(self) -> list[tuple[Followed, ObjectInView]]:
         """The attended one, and then the newest. What was only found counts once it is known."""
