@@ -15,7 +15,7 @@ from showtell_common.media.frame import Frame
 from showtell_proto.commands import ListLessons
 from tests import scenes
 from tests.running import showtell
-from tests.vision.test_detector import on_a_table, overlap
+from tests.search.table import on_a_table, overlap
 
 CUP, BOX = "red cup", "blue box"
 TOUCHING = (CUP, 140, 150, 190), (BOX, 270, 170, 190)

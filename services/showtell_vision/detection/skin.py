@@ -9,28 +9,34 @@ import numpy as np
 from showtell_common.imaging.codecs import decode
 from showtell_common.imaging.masks import components
 from showtell_common.imaging.regions import Map
-from showtell_common.imaging.resampling import fitted, resized
-from showtell_proto.sight import Instance, Instances, Roi
+from showtell_common.imaging.resampling import resized, size_of
+from showtell_proto.sight import UNKNOWN, Instance, Instances, Roi
 
-SIDE = 128
+ZOOM = 1.5
+"""Pixels for each cell of the depth map, so that a hand is as large in any window."""
 ANY_SKIN = np.array([[0.08, -0.12], [0.9, 0.6]])
 """The least and the most log(red / green) and log(green / blue), of any tone in any light."""
 WRIST = 350
-"""So many pixels of skin nearest to the arm's entry are the sample."""
+"""So many pixels of skin nearest to the arm's entry are the sample, but at most half of all."""
 LEAST_SPREAD = (0.035, 0.025, 0.2)
 """Of those two and of log(red). Fingers are shaded otherwise than the wrist."""
 TOLERANCE = 3.0
 """In standard deviations."""
 THICKNESS = 0.18
 """Metres behind the nearest part that still belong to hand and object."""
-LEAST_PIXELS = 60
+SPILL = 15
+"""Stereo depth reaches up to so many pixels past an object's edge."""
+LEAST_PIXELS = 110
 
 
 def detect_by_depth(roi: Roi) -> Instances:
     """At most one thing. The ROI has depth."""
-    size = fitted(roi.size, SIDE)
-    near = _near(roi, size)
-    arm = _arm(resized(decode(roi.picture), size), near, _entry(near)) & near
+    assert roi.depth is not None
+    depth = cv2.resize(roi.depth, None, fx=ZOOM, fy=ZOOM, interpolation=cv2.INTER_NEAREST_EXACT)
+    picture = resized(decode(roi.picture), size_of(depth))
+    front = _near(depth, roi.relevance)
+    near = _without_spill(picture, front)
+    arm = _arm(picture, near, _entry(front)) & near
     held = near & ~arm
     solid = _opened(held, 5)
     best = max(components(solid, bridge=7), key=np.sum, default=solid)
@@ -40,22 +46,32 @@ def detect_by_depth(roi: Roi) -> Instances:
     return Instances(things=[thing] * int(best.sum() >= LEAST_PIXELS), people=people, hands=people)
 
 
-def _near(roi: Roi, size: tuple[int, int]) -> Map:
+def _near(depth: Map, relevance: Map | None) -> Map:
     """The front of all that is not known to be room."""
-    assert roi.depth is not None
-    depth = cv2.resize(roi.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
     possible = depth > 0
-    if roi.relevance is not None:
-        possible &= cv2.resize(roi.relevance, size) > 63
+    if relevance is not None:
+        # Capture marks some room as soon as it has learned any, or something is within range.
+        possible &= (cv2.resize(relevance, size_of(depth)) > 63) & (relevance != UNKNOWN).any()
     possible = _opened(possible, 3)
     front = np.percentile(depth[possible], 5) if possible.any() else 0
     return np.asarray(possible & (depth <= front + THICKNESS))
 
 
+def _without_spill(picture: Map, near: Map) -> Map:
+    """Along the edge, a colour that is commoner around the near part than in it is the room's."""
+    colours = (picture // 24).astype(int) @ (1, 11, 121)
+    around, edge = _grown(near, 2 * SPILL + 1) & ~near, _grown(~near, 2 * SPILL + 1)
+    inside, outside = (np.bincount(colours[e], minlength=11**3) for e in (near, around))
+    is_room = cv2.blur((outside > inside)[colours].astype(np.float32), (3, 3)) > 0.5
+    return np.asarray(near & ~(edge & is_room))
+
+
 def _entry(near: Map) -> Map:
-    """Where the arm comes in over the ROI's edge."""
+    """Where the arm comes in over the ROI's edge. A close window may cut off the object as well."""
     entry = near.copy()
     entry[3:-3, 3:-3] = False
+    if entry[-3:].any():
+        entry[:-3] = False
     return entry
 
 
@@ -68,7 +84,7 @@ def _arm(picture: Map, near: Map, entry: Map) -> Map:
     possible = _opened(tinted, 5)
     if not (possible.any() and entry.any()):
         return np.zeros_like(near)
-    wrist = possible & (way <= np.sort(way[possible])[:WRIST][-1])
+    wrist = possible & (way <= np.sort(way[possible])[: min(WRIST, possible.sum() // 2)][-1])
     colour = np.dstack([tint, red])
     offsets = colour - np.median(colour[wrist], axis=0)
     spread = np.cov(offsets[wrist].T) + np.diag(LEAST_SPREAD) ** 2
