@@ -17,7 +17,7 @@ from training.classes import BACKGROUND, BODY, HAND, LOOSE, PERSON, ROOM, SHOWN,
 from training.scenes import people, things
 from training.scenes.camera import photograph, wide_window
 from training.scenes.canvas import Canvas
-from training.scenes.material import Material
+from training.scenes.material import Material, body_of, has_skin_colour
 from training.sprites import (
     Pair,
     Sprite,
@@ -54,8 +54,11 @@ def _as_taken(rng: Generator, material: Material) -> Canvas:
     canvas = photo.window(Region.of((0, 0, *photo.size)), photo.size)
     if not (canvas.allowed & BODY).any():
         _mark_subject(canvas)
-    if rng.random() < 0.25:
+    if (change := rng.random()) < 0.3:
         other = recolour(rng, canvas.picture)
+        skin = canvas.picture[body_of(canvas) & has_skin_colour(canvas.picture)]
+        if change < 0.12 and skin.size:
+            other = things.like_skin(rng, canvas.picture, skin.mean(axis=0))
         np.copyto(canvas.picture, other, where=canvas.instances[..., None] > 0)
     if rng.random() < 0.1:
         turns = int(rng.integers(1, 4))
@@ -100,9 +103,16 @@ def _in_clutter(rng: Generator, material: Material) -> Canvas:
         canvas = _spread(rng, material, surface, int(log_uniform(rng, 5, 25)), size=1.6)
     else:
         canvas = wide_window(rng, material.picture(rng, "clutter"), SIZE, 0.6)
-    if rng.random() < 0.2:  # the hand is out of sight, and the room is out of focus
-        canvas.picture = cv2.GaussianBlur(canvas.picture, (0, 0), rng.uniform(0.8, 2.5))
+    if rng.random() < 0.35:  # a screen, a book or a keyboard, of which the shown thing is no part
+        large = things.card(rng, material) if rng.random() < 0.5 else things.thing(rng, material)
+        at, length = rng.normal(0.5, 0.15, 2) * SIZE, WIDTH * rng.uniform(0.5, 1.1)
+        canvas.paste(canvas.place(large, length, at, rng.normal(0, 12)), LOOSE)
+    if rng.random() < 0.25:  # the hand is out of sight, and one of the two is out of focus
         sprite = (things.card if rng.random() < 0.4 else things.thing)(rng, material)
+        if rng.random() < 0.6:
+            canvas.picture = cv2.GaussianBlur(canvas.picture, (0, 0), rng.uniform(0.5, 2.5))
+        else:
+            sprite = cv2.GaussianBlur(np.pad(sprite, ((6, 6), (6, 6), (0, 0))), (0, 0), 2)
         length, at = HEIGHT * rng.uniform(0.4, 1), rng.normal(0.5, 0.08, 2) * SIZE
         canvas.paste(canvas.place(sprite, length, at, rng.normal(0, 15)), SHOWN)
         return canvas

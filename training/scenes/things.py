@@ -36,12 +36,19 @@ def thing(rng: Generator, material: Material) -> Sprite:
     if kind == "plush":
         return plush(rng)
     sprite = material.sprite(rng, kind)
-    if rng.random() < 0.08:  # a stick
+    change = rng.random()
+    if rng.random() < 0.12:  # a stick, which is the more like a finger if it has skin's colour
         sprite = cv2.resize(sprite, (SIDE, int(SIDE * log_uniform(rng, 0.06, 0.4))))
-    if (change := rng.random()) < 0.18:  # a thing in the colour of skin
-        grey = sprite[..., :3].mean(axis=2, keepdims=True) + 40
-        return np.dstack([to_bytes(grey / grey.mean() * _paint(rng, tan=1)), sprite[..., 3]])
+        change /= 2
+    if change < 0.18:
+        return np.dstack([like_skin(rng, sprite[..., :3], _paint(rng, tan=1)), sprite[..., 3]])
     return recolour(rng, sprite) if change < 0.4 else sprite
+
+
+def like_skin(rng: Generator, picture: Image, skin: Sprite) -> Image:
+    """The picture in about that colour, from brown to pink, with more or less of its pattern."""
+    grey = picture.mean(axis=2, keepdims=True) + log_uniform(rng, 30, 400)
+    return to_bytes(grey / grey.mean() * skin * (rng.uniform(0.95, 1.2), rng.normal(1, 0.03), 1))
 
 
 def card(rng: Generator, material: Material) -> Sprite:
