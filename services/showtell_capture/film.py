@@ -1,5 +1,7 @@
 """The loop's part for frames that follow each other: changed? - detect - track."""
 
+import math
+
 from showtell_capture import hints
 from showtell_capture.attention.depth_range import range_hint, within_range
 from showtell_capture.attention.gate import Gate
@@ -55,8 +57,8 @@ class Film:
 
     @property
     def is_idle(self) -> bool:
-        """Nothing has changed for a while."""
-        return self._prepared.time - self._gate.changed_at > GATE.idle_seconds
+        """Nothing is held, and nothing has changed for a while."""
+        return not self.held and self._prepared.time - self._gate.changed_at > GATE.idle_seconds
 
     def look(
         self, prepared: PreparedFrame, feedback: Feedback, drawn: Region | None
@@ -75,9 +77,8 @@ class Film:
                 yield from self._follow(held)
         if window:
             yield from self._choose()
-        viewed = [held] if held and is_due and held is self.held else []
-        viewed += [self.held] if self.held and self.held is not held else []
-        viewed = [e for e in viewed if e.measured_at == prepared.time and not self._is_crossing(e)]
+        viewed = [self.held] if self.held and (is_due or self.held is not held) else []
+        viewed = [each for each in viewed if self._gives_view(each)]
         if drawn:
             viewed.append((yield from self._in_drawn_box(drawn)))
         self._finish(elapsed)
@@ -85,6 +86,7 @@ class Film:
             viewed += yield from self._look_at_others(feedback)
         for track in viewed:
             track.views, track.viewed_at = track.views + 1, prepared.time
+            track.changed_at = min(track.changed_at, prepared.time)
         return {track: self.windows.portrait(track.measured) for track in viewed}
 
     def interrupt(self) -> None:
@@ -156,19 +158,21 @@ class Film:
             else:
                 if held:
                     holding.release(held)
-                track.state, track.changed_at, self.hint = "held", prepared.time, None
+                track.state, track.changed_at, self.hint = "held", math.inf, None
                 return
 
-    def _is_crossing(self, track: TrackedThing) -> bool:
-        """Whether it is sliding into or out of the field, so that a view would show only a part."""
+    def _gives_view(self, held: TrackedThing) -> bool:
+        """Not while it slides into or out of the field, since a view would show only a part."""
         time = self._prepared.time
-        if not track.measured.reaches(self._field)[1].any():
-            track.whole_at = time
-        elif track.has_moved and not (track.is_touched or self._of_pictures):
-            if not track.views:
-                track.changed_at = time
-            return time - track.whole_at < TRACKING.crossing_seconds
-        return False
+        if held.measured_at < time:
+            return False
+        if self._objection(held):
+            self.tracker.tracks.remove(held)
+            return False
+        is_cut = held.measured.reaches(self._field)[1].any()
+        held.cut_at = min(held.cut_at, time) if is_cut else math.inf
+        is_sliding = held.has_moved and not (held.is_touched or self._of_pictures)
+        return not (is_cut and is_sliding and time - held.cut_at < TRACKING.crossing_seconds)
 
     def _objection(self, track: TrackedThing) -> str | None:
         if track.box.side < HOLDING.least_side:
@@ -183,8 +187,6 @@ class Film:
         tracker.finish(elapsed * (self.motion.changed.mean() > TRACKING.busy_share))
         for track in tracker.tracks:
             self._holding.settle(track)
-        if (held := self.held) and held.measured_at == prepared.time and self._objection(held):
-            held.state = "found"
         self._room.learn(prepared, self.motion.changed, tracker.occupied, elapsed)
         if held := self.held:
             self.gaze.hold(held.box.scaled(prepared.scale), prepared.time, elapsed)
@@ -211,7 +213,7 @@ class Film:
         if track.state == "held" or time - track.viewed_at < GATE.scan_seconds:
             return False
         if track.id in feedback.lacking:
-            return True
+            return time - track.viewed_at >= TRACKING.view_seconds
         if track.is_touched or track.lost_at is not None or not self._is_worth_a_view(track):
             return False
         if track.rests:

@@ -132,9 +132,9 @@ class TrackingParameters:
     """A box is carried to a match that correlates this well. Raise it for more detections."""
     view_seconds: float = 0.89
     """Between two detections of a steady showing. Raise it for less work and an older outline."""
-    view_share: float = 0.5
-    """They are at most this share of the time since the last sudden change apart. Raise it for less
-    work, and a swap is judged on fewer views."""
+    alert_seconds: float = 0.3
+    """Every frame is described for this long after a sudden change, and then the pauses double.
+    Raise it, and a swap is judged on more views."""
     sudden_levels: float = 12.0
     """Grey levels from one frame to the next. Raise it, and more swaps wait for the next view."""
     sudden_ratio: float = 2.0

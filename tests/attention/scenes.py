@@ -1,15 +1,18 @@
-"""Small made-up scenes, and stand-ins for vision that know the truth."""
+"""Small made-up scenes, and a stand-in for vision that knows the truth."""
 
+from dataclasses import dataclass, field
 from functools import cache
 
 import cv2
 import numpy as np
 
 from showtell_capture.cameras.sim import render
-from showtell_capture.roi_selector import RoiSelector
+from showtell_capture.loop import Loop
 from showtell_common.config.stations import StationSettings
+from showtell_common.footage.stepping import tracked
+from showtell_common.imaging.regions import Region
 from showtell_common.media.frame import Frame
-from showtell_proto.sight import Track
+from showtell_proto.sight import Feedback, Instance, Instances
 
 RATE = 10
 WIDTH, HEIGHT, FOCAL = 320, 240, 280.0
@@ -48,52 +51,102 @@ def centre(box):
     return np.array([box[0] + box[2] / 2, box[1] + box[3] / 2])
 
 
-def shows(roi, box):
-    return roi.image is not None and holds(roi.box, box)
+def under(roi, box):
+    """The part of the ROI's relevance that lies under a box of the frame."""
+    return roi.relevance[Region.of(box).relative_to(Region.of(roi.box), roi.relevance.shape).slices]
 
 
-def under(roi, values, box):
-    """The part of one of the ROI's maps that lies under a box of the frame."""
-    scale = values.shape[1] / roi.box[2]
-    shifted = (box[0] - roi.box[0], box[1] - roi.box[1], *box[2:])
-    return values[area([round(value * scale) for value in shifted])]
+@dataclass
+class Truth:
+    """A detector that finds the boxes whose middles it is shown, and notes what it was asked."""
+
+    shown: tuple | None = None
+    loose: tuple = ()
+    hand: tuple | None = None
+    asked: list = field(default_factory=list)
+
+    def detect(self, rois):
+        self.asked += rois
+        return [self._found(roi) for roi in rois]
+
+    def _found(self, roi):
+        def mask(box):
+            inside = Region.of(box).relative_to(Region.of(roi.box), (96, 96)) if box else None
+            return inside.mask((96, 96)) * np.uint8(255) if box else np.zeros((96, 96), np.uint8)
+
+        hand = mask(self.hand)
+        things = [
+            Instance(relevance=mask(box) & ~hand, score=0.8, shown=float(box is self.shown))
+            for box in (self.shown, *self.loose)
+            if box and holds(roi.box, (*centre(box), 0, 0))
+        ]
+        return Instances(things=things, people=hand, hands=hand)
 
 
-def answer(roi, box):
-    """Finds the object if the ROI shows its centre."""
-    found = box is not None and shows(roi, (*centre(box), 0, 0))
-    return Track(header=roi.header, box=tuple(box) if found else None)
+@dataclass
+class Step:
+    """What the loop did with one frame."""
+
+    view: object
+    asked: list
+    described: dict
+
+    @property
+    def held(self):
+        return self.view.held
+
+    @property
+    def is_viewed(self):
+        return self.held is not None and self.held.id in self.described
+
+    def is_on(self, box):
+        return self.held is not None and np.abs(centre(self.held.box) - centre(box)).max() <= 6
+
+    def states(self):
+        """From left to right."""
+        return [each.state for each in sorted(self.view.tracks, key=lambda each: each.box)]
 
 
 class Station:
-    """An eye with a clock."""
+    """The loop with a clock."""
 
-    def __init__(self, calibration=None, **settings):
-        self.eye = RoiSelector(StationSettings(**settings), "run", calibration)
-        self.frames, self.steady = 0, False
+    def __init__(self, calibration=None, head=None, mode="film", **settings):
+        self.loop = Loop(StationSettings(**settings), "run", calibration, head, mode)
+        self.frames, self.steady, self.lacking = 0, False, []
 
     @property
     def time(self):
         return self.frames / RATE
 
-    def look(self, picture, depth=None):
-        frame = Frame(picture, self.time, depth, None if depth is None else LENS)
-        roi = self.eye.look(frame, steady=self.steady)
+    def see(self, picture, shown=None, depth=None, *, drawn=None, **truth):
+        frame = Frame(picture, self.time, depth, None if depth is None else LENS, box=drawn)
+        feedback = Feedback(station="main", steady=self.steady, lacking=self.lacking)
+        truth = Truth(shown, **truth)
+        step = tracked(frame, self.loop, truth, feedback)
         self.frames += 1
-        return roi
+        return Step(step.view, truth.asked, dict(zip(step.tracks, step.rois, strict=True)))
 
-    def see(self, picture, box=None, depth=None):
-        roi = self.look(picture, depth)
-        self.eye.follow(answer(roi, box))
-        return roi
+    def watch(self, seconds, picture, shown=None, depth=None, **truth):
+        return [self.see(picture, shown, depth, **truth) for _ in range(round(seconds * RATE))]
 
-    def watch(self, seconds, picture, box=None, depth=None):
-        return [self.see(picture, box, depth) for _ in range(round(seconds * RATE))]
+    def hold(self, seconds, box, *others, room=0, depth=None, **truth):
+        """A hand holds the thing in the box, and trembles."""
+        steps = []
+        for _ in range(round(seconds * RATE)):
+            now = (box[0] + 2 * (self.frames % 2), *box[1:])
+            hand = (now[0], now[1] + now[3], now[2], HEIGHT - now[1] - now[3])
+            picture = room_with(now, *others, room=room)
+            steps.append(self.see(picture, now, depth, hand=hand, **truth))
+        return steps
 
-    def play(self, scene, script, head=None):
-        """The ROI and the truth of each frame of a simulated script."""
+    def play(self, scene, script, head=None, frames=np.inf):
+        """The step and the truth of each frame of a simulated script."""
         played = []
-        while self.time < sum(act.seconds for act in script):
+        while self.time < sum(act.seconds for act in script) and len(played) < frames:
             shot = render(scene, script, self.time, *([head.pose()] if head else []))
-            played.append((self.see(shot.image, shot.box), shot))
+            hand = None
+            if box := shot.box:
+                is_touched = shot.person_mask[Region.of(box).grown(1.2).slices].any()
+                hand = (box[0], box[1] + box[3], box[2], 20) if is_touched else None
+            played.append((self.see(shot.image, box, hand=hand), shot))
         return played

@@ -1,14 +1,12 @@
 """Capture's, vision's and memory's logic in one process, before the simulator's table."""
 
-import time
-
-from showtell_capture.roi_selector import RoiSelector
-
 from showtell_capture.cameras.sim import Scene, calibration, render
 from showtell_capture.cameras.sim.programme import parse_programme
+from showtell_capture.loop import Loop
 from showtell_capture.service import IDLE_RATE
 from showtell_common.config.stations import StationSettings
 from showtell_common.events import EventSource
+from showtell_common.footage.stepping import view_of
 from showtell_common.media.frame import Frame
 from showtell_memory.memory import MemoryCore
 from showtell_proto.commands import Command, Teach
@@ -22,22 +20,21 @@ class Table:
         self.scene = Scene(stereo=stereo, bench=True)
         self.memory = MemoryCore(data, vision.registry.spaces)
         self.source, self.events = EventSource(self.memory.vocabulary()), []
-        self.now = self.cpu_seconds = 0.0
+        self.now, self.drawn = 0.0, None
         self.looks = 0
-        """ROIs with an image that vision was given."""
+        """ROIs that vision was given."""
         self.restart_camera("first")
 
     def restart_camera(self, run):
         rig = calibration() if self.scene.stereo else None
-        self.selector = RoiSelector(StationSettings(), run, rig, live=True)
+        self.loop, self.feedback = Loop(StationSettings(), run, rig), None
 
     def play(self, until):
         while self.now < until:
-            frame = Frame(render(self.scene, self.script, self.now).image, self.now)
-            start = time.process_time()
-            self._look(frame)
-            self.cpu_seconds += time.process_time() - start
-            self.now += 1 / (IDLE_RATE if self.selector.is_idle else RATE)
+            self._look(
+                Frame(render(self.scene, self.script, self.now).image, self.now, box=self.drawn)
+            )
+            self.now, self.drawn = self.now + 1 / (IDLE_RATE if self.loop.is_idle else RATE), None
         return self.percept
 
     def name(self, name, showing=None):
@@ -51,17 +48,17 @@ class Table:
         """From left to right."""
         return [each.name for each in sorted(self.percept.objects, key=lambda each: each.box)]
 
-    def _look(self, frame):
-        view, track = self._see(self.selector.look(frame))
-        self.selector.follow(track)
-        self.memory.see(view, self.now)
-        if roi := self.selector.ask_lying():
-            self.selector.answer_lying(self._see(roi)[0])
-        self.memory.see_lying(self.selector.lying())
-        self.memory.consolidate()
-        self.percept = self.memory.stations["main"].percept(self.now)
-        self.events += self.source.note_percept(self.percept, self.now)
+    def detect(self, rois):
+        self.looks += len(rois)
+        return self.vision.detect(rois)
 
-    def _see(self, roi):
-        self.looks += roi.image is not None
-        return self.vision.see(roi)
+    def describe(self, rois):
+        self.looks += len(rois)
+        return self.vision.describe(rois)
+
+    def _look(self, frame):
+        self.memory.see(view_of(frame, self.loop, self, self.feedback), self.now)
+        self.memory.consolidate()
+        station = self.memory.stations["main"]
+        self.percept, self.feedback = station.percept(self.now), station.feedback()
+        self.events += self.source.note_percept(self.percept, self.now)

@@ -7,17 +7,19 @@ import numpy as np
 import pytest
 
 from showtell_capture import hints
-from showtell_capture.roi_selector import RoiSelector
+from showtell_capture.loop import Loop
 from showtell_capture.stereo.calibration import Calibration
 from showtell_capture.stereo.chessboard import calibrate
 from showtell_capture.stereo.matching import Stereo
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
+from showtell_common.footage.stepping import tracked
 from showtell_common.imaging.regions import Region
 from showtell_common.imaging.resampling import resized
 from showtell_common.media.showings import read_showing
+from showtell_proto.sight import Feedback
 from showtell_vision.vision import Vision
-from tests.attention.scenes import Station, answer, centre, shows
+from tests.attention.scenes import Station, centre, holds
 
 
 def frames_of(path):
@@ -47,9 +49,9 @@ def test_a_real_pair_fits_its_own_calibration_and_no_other(real_pair, footage):
     pairs, result = real_pair
     other = Calibration.load(footage / "sets" / "stereo50" / "calibration.yml")
     for pair in pairs:
-        assert Station(result.calibration).see(np.hstack(pair)).hint is None
-        assert Station(result.calibration).see(np.hstack(pair[::-1])).hint == hints.SWAPPED
-        assert Station(other).see(np.hstack(pair)).hint == hints.MISFIT
+        assert Station(result.calibration).see(np.hstack(pair)).view.hint is None
+        assert Station(result.calibration).see(np.hstack(pair[::-1])).view.hint == hints.SWAPPED
+        assert Station(other).see(np.hstack(pair)).view.hint == hints.MISFIT
 
 
 @pytest.mark.parametrize("name", ["cones", "teddy"])
@@ -75,17 +77,16 @@ def test_depth_is_within_two_pixels_of_the_truth(footage, name):
         assert right_share >= 0.85 and matched_share >= 0.7
 
 
-def test_on_stereo50_the_roi_holds_the_object_and_an_empty_room_is_not_sent(footage):
+def test_on_stereo50_the_object_is_in_range_and_an_empty_room_shows_nothing(footage):
     folder = footage / "sets" / "stereo50"
     calibration = Calibration.load(folder / "calibration.yml")
     held = []
     for clip, boxes in list(json.loads((folder / "boxes.json").read_text()).items())[5::30]:
-        eye = RoiSelector(StationSettings(), "run", calibration)
+        station = Station(calibration)
         for frame, box in zip(frames_of(folder / clip), boxes, strict=True):
-            roi = eye.look(frame)
-            eye.follow(answer(roi, box))
-            assert roi.hint is None and (box or roi.image is None)
-            held += [shows(roi, box)] if box else []
+            step = station.see(frame.image, box and tuple(box))
+            assert step.view.hint is None and (box or not step.described)
+            held += [step.is_on(box)] if box else []
     print(f"stereo50: {sum(held)} of {len(held)} boxes held")
     assert np.mean(held) >= 0.99
 
@@ -96,20 +97,16 @@ def test_no_real_picture_is_taken_for_dark_or_covered(footage):
 
 
 @pytest.mark.parametrize("name", ["clifbar", "coke", "twinings"])
-def test_the_roi_follows_a_real_hand(footage, vision, name):
-    """Vision sees one ROI in five, and its answer comes three frames late."""
+def test_the_track_follows_a_real_hand(footage, vision, name):
+    """The loop gets one frame in two, and takes the showing for steady."""
     boxes = np.loadtxt(footage / "follow" / f"{name}.txt", delimiter=",")
-    eye, late, crops, searches = RoiSelector(StationSettings(), "run"), None, [], 0
+    loop, hits = Loop(StationSettings(), "run"), []
+    steady = Feedback(station="main", steady=True)
     for index, frame in enumerate(frames_of(footage / "follow" / f"{name}.mp4")):
-        roi = eye.look(frame)
-        assert roi.hint is None
-        if index % 5 == 0:
-            _, late = vision.see(roi)
-        if index % 5 == 3:
-            eye.follow(late)
+        if index % 2 == 0:
+            held = tracked(frame, loop, vision, steady).view.held
         if boxes[index : index + 1].any():
-            searches += roi.search
-            crops += [] if roi.search else [shows(roi, (*centre(boxes[index]), 0, 0))]
-    total = searches + len(crops)
-    print(f"{name}: of {total} labelled frames, {searches} searches, {sum(crops)} crops that hit")
-    assert searches + sum(crops) >= 0.9 * total
+            window = held and Region.of(held.box).grown(1.5).box
+            hits.append(bool(window and holds(window, (*centre(boxes[index]), 0, 0))))
+    print(f"{name}: the held track is on the object in {sum(hits)} of {len(hits)} labelled frames")
+    assert np.mean(hits) >= 0.9

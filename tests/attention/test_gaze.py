@@ -1,6 +1,5 @@
 import math
 
-import cv2
 import numpy as np
 import pytest
 
@@ -8,10 +7,10 @@ from showtell_capture.cameras import sim
 from showtell_capture.cameras.sim import Act, Scene, SimHead
 from showtell_capture.gaze.control import Gaze
 from showtell_capture.gaze.pan_tilt import Pose
-from showtell_capture.roi_selector import RoiSelector
+from showtell_capture.loop import Loop
 from showtell_common.config.stations import StationSettings
 from showtell_common.imaging.regions import Region
-from tests.attention.scenes import RATE, Station, area, centre, shows, texture
+from tests.attention.scenes import RATE, Station, area, centre, texture
 
 RED, HAND = (240, 30, 40, 40), (30, 150, 30, 50)
 
@@ -47,23 +46,26 @@ def station_with_head(start, *, stereo, lag=0, limits=SimHead.limits):
     head = LoggedHead(lambda: station.time, start)
     head.limits = limits
     calibration = sim.calibration() if stereo else None
-    station.eye = RoiSelector(StationSettings(), "run", calibration, LateReport(head, lag))
+    station.loop = Loop(StationSettings(), "run", calibration, LateReport(head, lag))
     return station, head
 
 
-def test_colour_draws_the_crop_smoothly_and_motion_outweighs_it():
-    station, far = Station(), np.full((240, 320), 3, np.float32)
+def test_colour_draws_the_head_and_motion_outweighs_it():
+    def heading(pictures):
+        station, head = station_with_head(Pose(), stereo=False)
+        head.pose = Pose  # it stays where it is, so the same pictures can go on
+        station.loop = Loop(StationSettings(), "run", None, head)
+        for picture in pictures:
+            station.see(picture)
+        return np.sign([head.goals[-1].pan, head.goals[-1].tilt]).tolist()
+
     wall = texture(0) // 8 + 110
     wall[area(RED)] = (0, 0, 255)
-    rois = station.watch(2, wall, depth=far)
-    assert np.abs(centre(rois[-1].box) - (260, 60)).max() < 10
-    for frame in range(20):
-        picture = wall.copy()
-        picture[area((HAND[0] + 20 * (frame % 2), *HAND[1:]))] = 90
-        rois.append(station.see(picture, depth=far))
-    assert np.abs(centre(rois[-1].box) - centre(HAND)).max() < 30
-    steps = np.abs(np.diff([centre(roi.box) for roi in rois], axis=0))
-    assert steps.max() < 80
+    waving = [wall.copy(), wall.copy()]
+    for shift, picture in zip((0, 20), waving, strict=True):
+        picture[area((HAND[0] + shift, *HAND[1:]))] = 90
+    assert heading([wall] * 20) == [1, -1]
+    assert heading([wall] * 20 + waving * 10) == [-1, 1]
 
 
 @pytest.mark.parametrize("stereo", [True, False])
@@ -80,15 +82,14 @@ def test_waving_turns_the_head_to_the_person(stereo):
 def test_the_head_centres_a_held_object_and_its_own_turning_is_no_motion(stereo, lag):
     station, head = station_with_head(Pose(-0.3, 0.12), stereo=stereo, lag=lag)
     station.frames = RATE
-    played = station.play(Scene(stereo=stereo), [Act("show", sim.NAMES[0], 5)], head)[:30]
-    assert all(shows(roi, shot.box) for roi, shot in played)
+    played, script = [], [Act("show", sim.NAMES[0], 5)]
+    for _ in range(30):
+        played += station.play(Scene(stereo=stereo), script, head, frames=1)
+        assert np.median(station.loop.film.motion.map) < 10
+    assert all(step.is_on(shot.box) for step, shot in played)
     assert abs(centre(played[0][1].box)[0] - 240) > 120
     for _, shot in played[20:]:
         assert np.abs(centre(shot.box) - (240, 180)).max() < 65
-    for roi, shot in played[1:]:
-        room = (shot.object_mask | shot.person_mask)[area(roi.box)] == 0
-        if room.shape == roi.image.shape[:2]:
-            assert np.median(cv2.resize(roi.motion, room.shape[::-1])[room]) < 10
     steps = np.diff([(goal.pan, goal.tilt) for goal in head.goals], axis=0)
     assert np.abs(steps).max() < math.radians(9)
 
@@ -107,7 +108,7 @@ def test_in_an_empty_room_the_head_comes_to_rest():
     turns = len(head.goals)
     played = station.play(Scene(stereo=False), [Act("nothing", seconds=14)], head)
     assert len(head.goals) == turns
-    assert sum(roi.image is not None for roi, _ in played) <= 4
+    assert sum(len(step.asked) for step, _ in played) <= 4
 
 
 def test_a_head_that_does_not_answer_is_at_rest_and_is_steered_once_it_does():

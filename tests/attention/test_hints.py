@@ -33,22 +33,23 @@ GLOW = np.exp(-(np.linspace(-1, 1.5, 320) ** 2))[:, None] * (15, 25, 170)
         (noisy(200), hints.COVERED),
         (noisy(GLOW), hints.COVERED),
         (noisy(room_with() * 0.1, 2), hints.DARK),
-        (noisy(room_with() * 0.25), None),
+        (noisy(room_with() * 0.25), hints.TOO_DARK),
+        (noisy(room_with() * 0.5), None),
     ],
 )
 def test_a_camera_that_cannot_see_says_why_and_sends_no_image(picture, hint):
     station = Station()
     station.watch(0.5, room_with())
-    roi = station.see(picture)
-    assert roi.hint == hint and (roi.image is None) == (hint is not None)
+    step = station.see(picture)
+    assert (step.view.hint, bool(step.asked)) == (hint, False)
     after = station.see(room_with())
-    assert after.hint is None and after.image is not None
+    assert after.view.hint is None and bool(after.asked) == (hint in (hints.COVERED, hints.DARK))
 
 
 def hint_of(left, right, calibration=None):
-    roi = Station(calibration or sim.calibration()).see(np.hstack([left, right]))
-    assert (roi.image is None) == (roi.hint is not None)
-    return roi.hint
+    step = Station(calibration or sim.calibration()).see(np.hstack([left, right]))
+    assert (not step.asked) == (step.view.hint is not None)
+    return step.view.hint
 
 
 def test_a_sound_pair_gets_no_hint(eyes):
@@ -76,8 +77,8 @@ def test_a_knocked_camera_is_noticed_and_so_is_its_repair(eyes):
     station = Station(sim.calibration())
     station.see(np.hstack(eyes))
     knocked = np.hstack([eyes[0], np.roll(eyes[1], 9, axis=0)])
-    assert station.watch(4.5, knocked)[-1].hint == hints.MISFIT
-    assert station.watch(0.7, np.hstack(eyes))[-1].hint is None
+    assert station.watch(4.5, knocked)[-1].view.hint == hints.MISFIT
+    assert station.watch(0.7, np.hstack(eyes))[-1].view.hint is None
 
 
 @pytest.mark.parametrize("size", [(480, 360), (1920, 720), (961, 360)])
@@ -85,4 +86,4 @@ def test_a_knocked_camera_is_noticed_and_so_is_its_repair(eyes):
 def test_frames_of_another_size_are_refused(size, known):
     calibration = dataclasses.replace(sim.calibration(), **{} if known else {"size": None})
     with pytest.raises(ShowtellError, match=f"does not fit.*480x360.*{size[0]}x{size[1]}"):
-        Station(calibration).look(texture(0, *size))
+        Station(calibration).see(texture(0, *size))

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
+from showtell_capture import hints
 from showtell_capture.previews import insights
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.photos import with_photo_flags
+from showtell_common.footage.stepping import tracked
 from showtell_common.imaging.codecs import decode
 from showtell_common.media.frame import Frame
-from showtell_proto.sight import Track
-from tests.attention.scenes import Station, holds, room_with, texture
+from tests.attention.scenes import Station, Truth, holds, room_with, texture
 
 THING = (130, 90, 60, 50)
 
@@ -29,35 +30,40 @@ def test_a_camera_that_moves_makes_a_film():
     assert not any(flags([texture(7), texture(8)], source=None))
 
 
-def test_a_photo_gets_no_track_and_no_room_and_leaves_none():
-    station = Station()
-    station.watch(2, room_with(THING), THING)
-    for photo in (True, False):
-        roi = station.eye.look(Frame(room_with(THING), 2), photo=photo)
-        assert roi.header.photo == photo and roi.search
-        assert roi.place is None and roi.novelty is None
-        station.eye.follow(Track(header=roi.header, box=THING))
+def test_each_photo_is_seen_by_itself():
+    station = Station(mode="photo")
+    for seed, (x, y) in enumerate([(20, 20), (220, 150), (30, 160), (200, 10)]):
+        photo = np.full((240, 320, 3), 235, np.uint8)
+        photo[y : y + 50, x : x + 50] = texture(seed, 50, 50)
+        step = station.see(photo, loose=[(x, y, 50, 50)])
+        assert step.view.header.photo and step.is_on((x, y, 50, 50)) and step.is_viewed
+
+
+def test_beside_a_person_a_photo_shows_only_what_is_held():
+    station, person = Station(mode="lesson photo"), (200, 40, 100, 200)
+    assert station.see(room_with(THING), THING, hand=person).is_on(THING)
+    assert station.see(room_with(THING), loose=[THING], hand=person).view.hint == hints.ONLY_PERSON
 
 
 def test_the_header_has_the_time_of_capture():
-    eye = Station().eye
-    assert eye.look(Frame(room_with(), 2.5)).header.time == 2.5
-    assert eye.look(Frame(room_with(), 2.6, captured=1.7e9)).header.time == 1.7e9
+    def header(frame):
+        return tracked(frame, Station().loop, Truth(), None).view.header
+
+    assert header(Frame(room_with(), 2.5)).time == 2.5
+    assert header(Frame(room_with(), 2.6, captured=1.7e9)).time == 1.7e9
 
 
 def test_a_given_box_is_cut_at_full_resolution_and_one_outside_is_refused():
     large, box = texture(0, 2400, 1800, 100), (2000, 100, 200, 150)
-    roi = Station().eye.look(Frame(large, 0, box=box))
-    assert roi.given == box and holds(roi.box, box) and roi.image.shape[1] == roi.box[2]
+    (roi,) = Station(mode="photo").see(large, drawn=box).described.values()
+    assert holds(roi.box, box) and roi.size == roi.box[2:]
     with pytest.raises(ShowtellError, match="outside the picture"):
-        Station().eye.look(Frame(room_with(), 0, box=box))
+        Station(mode="photo").see(room_with(), drawn=box)
 
 
-def test_the_mask_is_previewed_on_the_frame_that_vision_saw():
+def test_the_held_things_mask_is_previewed():
     station, picture = Station(), room_with()
     picture[90:140, 130:190] = (0, 0, 250)
-    seen, later = station.look(picture), station.look(room_with())
-    corners = [(130, 90), (190, 90), (190, 140), (130, 140)]
-    station.eye.follow(Track(header=seen.header, box=THING, outline=corners))
-    mask = decode(insights(room_with(), None, later, station.eye.found, 1)["mask"])
+    station.see(picture, THING)
+    mask = decode(insights(station.loop, 1)["mask"])
     assert np.allclose(mask[80, 80], (0, 0, 250), atol=10) and mask[3, 3].max() < 60

@@ -1,11 +1,8 @@
 """Several things on the simulator's table, through the real logic of each service."""
 
-import cv2
-import numpy as np
 import pytest
 
-from showtell_capture.cameras.sim import NAMES, Scene, render
-from showtell_capture.cameras.sim.programme import parse_programme
+from showtell_capture.cameras.sim import NAMES
 from showtell_capture.cameras.sim.table import MOVE_SECONDS
 from showtell_common.config.settings import Settings
 from showtell_common.imaging.codecs import decode_view
@@ -14,7 +11,6 @@ from showtell_dialogue.language import Language
 from showtell_dialogue.lexicon import Lexicon
 from showtell_dialogue.sightings import Sightings
 from showtell_proto.commands import DescribeObject, ListLessons, ReadView
-from showtell_proto.sight import FrameHeader, Roi
 from showtell_proto.talk import Heard
 from showtell_vision.vision import Vision
 from tests.attention.table import Table
@@ -100,7 +96,7 @@ def test_five_things_that_lie_still_are_not_looked_at_and_any_can_be_named(table
     looks = table.looks
     table.play(36)
     assert table.names() == [None, BOX, None, None, None]
-    assert table.looks - looks <= 5  # the probe of an idle station, once in two seconds
+    assert table.looks == looks
 
 
 def test_what_lay_there_before_the_camera_started_is_found_or_can_be_boxed(table_of):
@@ -115,23 +111,8 @@ def test_what_lay_there_before_the_camera_started_is_found_or_can_be_boxed(table
     assert [name for name in table.names() if name] == [CUP, BOX]
     assert table.do(ListLessons()).lessons == lessons
 
-    table.selector.draw_box((390, 165, 60, 110))
+    table.drawn = (390, 165, 60, 110)
     assert table.play(26).state == "unknown"
     table.name(BOTTLE)
     table.play(27)
     assert table.names() == [CUP, BOX, BOTTLE]
-
-
-@pytest.mark.parametrize(("side", "is_found"), [(120, True), (48, False)])
-def test_the_search_passes_over_a_thing_too_small_to_recognise(vision, side, is_found):
-    frame = render(Scene(stereo=False, bench=True), parse_programme(f"table //{CUP}:9"), 9).image
-    around = {"station": "main", "run": "r", "seq": 0, "frame_size": (side, side)}
-    roi = Roi(
-        header=FrameHeader(**around),
-        box=(0, 0, side, side),
-        image=cv2.resize(frame[175:295, 180:300], (side, side), interpolation=cv2.INTER_AREA),
-        novelty=np.full((8, 8), 255, np.uint8),
-        lying=True,
-    )
-    assert vision.see(roi)[0].detection
-    assert bool(vision.see(roi.model_copy(update={"search": True}))[0].detection) == is_found

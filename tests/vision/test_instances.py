@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from showtell.lab.evaluation.source import scenes_of
+from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.regions import Region
-from showtell_vision.detection.detector import whole_photo
+from showtell_proto.sight import Roi
 from tests import scenes
-from tests.vision.test_detector import on_a_table, overlap
+from tests.vision.watching import on_a_table, overlap, photo_view
 
 
 @pytest.mark.parametrize(
@@ -21,25 +22,27 @@ from tests.vision.test_detector import on_a_table, overlap
 )
 def test_each_thing_is_listed_once(vision, placed):
     picture, boxes = on_a_table(*placed)
-    found = vision.instance_detector.detect_all(whole_photo(picture))
+    found = photo_view(vision, picture, "search").tracks
     assert len(found) == len(boxes)
-    assert all(max(overlap(each.box.box, box) for each in found) > 0.7 for box in boxes)
+    assert all(max(overlap(each.box, box) for each in found) > 0.7 for box in boxes)
 
 
 def test_the_hand_and_the_person_have_masks_that_leave_out_the_held_thing(vision):
     shot = scenes.shots("red cup", count=2)[1]
-    roi = whole_photo(shot.image)
-    seen = vision.instance_detector.detect(roi, Region.of(roi.box), 192)
-    people = cv2.resize(np.uint8(seen.people), shot.image.shape[1::-1]) > 0
+    size = shot.image.shape[1::-1]
+    roi = Roi(box=(0, 0, *size), size=size, picture=encode_jpeg(shot.image), patches=192)
+    (seen,) = vision.detect([roi])
+    people = cv2.resize(seen.people, size) > 127
     assert people[shot.person_mask > 0].mean() > 0.8 > 0.1 > people[shot.object_mask > 0].mean()
-    assert seen.hands.any() and seen.people[seen.hands].all()
-    assert seen.instances[0].shown > 0.5 and overlap(seen.instances[0].box.box, shot.box) > 0.7
+    assert seen.hands.any() and seen.people[seen.hands > 0].all()
+    box = Region.of(roi.box).bounds(seen.things[0].relevance > 127).box
+    assert seen.things[0].shown > 0.5 and overlap(box, shot.box) > 0.7
 
 
 def test_real_circuit_boards_are_among_few_instances(footage, vision):
     found, listed = [], []
     for path, labels in scenes_of(str(footage / "sets" / "boards")).items():
-        instances = vision.instance_detector.detect_all(whole_photo(cv2.imread(str(path))))
-        found += [any(overlap(e.box.box, each.box) > 0.5 for e in instances) for each in labels]
+        instances = photo_view(vision, cv2.imread(str(path)), "search").tracks
+        found += [any(overlap(e.box, each.box) > 0.5 for e in instances) for each in labels]
         listed.append(len(instances))
     assert np.mean(found) >= 0.9 and np.mean(listed) <= 10

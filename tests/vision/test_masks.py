@@ -23,7 +23,7 @@ def coarse(mask):
 def test_colour_sharpens_a_coarse_relevance_map():
     truth = star()
     picture = np.where(truth[..., None], (30, 30, 200), (90, 160, 90)).astype(np.uint8)
-    mask, _ = asdf.segment(picture, None, coarse(truth), None)
+    mask = asdf.segment(picture, None, coarse(truth))
     assert overlap(mask, truth) > overlap(coarse(truth) > 0.5, truth) + 0.05
 
 
@@ -31,18 +31,8 @@ def test_depth_does_so_where_all_has_one_colour():
     truth = star()
     picture = np.full((asdf.SIDE, asdf.SIDE, 3), 120, np.uint8)
     depth = np.where(truth, 0.5, 2).astype(np.float32)
-    without, with_depth = (asdf.segment(picture, d, coarse(truth), None)[0] for d in (None, depth))
+    without, with_depth = (asdf.segment(picture, d, coarse(truth)) for d in (None, depth))
     assert overlap(with_depth, truth) > overlap(without, truth) + 0.1
-
-
-def test_the_centres_go_on_from_the_last_frame_and_foreign_ones_are_ignored():
-    picture = np.random.default_rng(0).integers(256, size=(asdf.SIDE, asdf.SIDE, 3), dtype=np.uint8)
-    relevance = coarse(star())
-    _, first = asdf.segment(picture, None, relevance, None)
-    _, second = asdf.segment(picture, None, relevance, first[::-1].copy())
-    assert np.abs(second - first[::-1]).mean() < np.abs(second - first).mean() / 5
-    _, fresh = asdf.segment(picture, None, relevance, np.ones((2, 2), np.float32))
-    assert np.array_equal(fresh, first)
 
 
 @pytest.mark.parametrize("angle", [0, 30, 90, 135])

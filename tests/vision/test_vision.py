@@ -2,44 +2,30 @@ import cv2
 import numpy as np
 import pytest
 
+from showtell_capture.parameters import HOLDING
 from showtell_common.errors import ShowtellError
+from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.media.frame import Frame
-from showtell_proto.sight import FrameHeader, Roi
+from showtell_proto.sight import Roi
 from showtell_vision.features.deep import DEEP
 from tests import scenes
-from tests.vision.watching import figures_of, views_of
-
-
-def search(image, **fields):
-    height, width = image.shape[:2]
-    header = FrameHeader(station="main", run="run", seq=0, frame_size=(width, height))
-    return Roi(header=header, box=(0, 0, width, height), image=image, search=True, **fields)
+from tests.vision.watching import figures_of, photo_view, views_of
 
 
 def cup():
     return scenes.images("red cup", count=1)[0]
 
 
-def test_an_roi_without_an_image_passes_on_its_hint(vision):
-    view, track = vision.see(search(cup(), hint="Too dark.").model_copy(update={"image": None}))
-    assert (view.detection, view.hint, track.box) == (None, "Too dark.", None)
-
-
 def test_the_vector_comes_from_the_stored_picture_and_mask_alone(vision):
-    (view, track), (again, _) = vision.see(search(cup())), vision.see(search(cup()))
-    detection = view.detection
-    assert (detection.space, detection.vector.shape, track.box) == (
-        DEEP.name,
-        (DEEP.size,),
-        detection.box,
-    )
+    detection, again = photo_view(vision, cup()).detection, photo_view(vision, cup())
+    assert (detection.space, detection.vector.shape) == (DEEP.name, (DEEP.size,))
     assert np.linalg.norm(detection.vector) == pytest.approx(1, abs=1e-5)
     assert np.array_equal(vision.embed(detection.picture, detection.mask), detection.vector)
     assert np.array_equal(again.detection.vector, detection.vector)
 
 
 def test_a_damaged_view_is_refused(vision):
-    detection = vision.see(search(cup()))[0].detection
+    detection = photo_view(vision, cup()).detection
     blank = cv2.imencode(".png", np.zeros((160, 160), np.uint8))[1].tobytes()
     for picture, mask in (
         (b"", detection.mask),
@@ -53,12 +39,20 @@ def test_a_damaged_view_is_refused(vision):
 @pytest.mark.parametrize("shape", [(1, 1), (2, 300), (300, 2), (45, 448)])
 def test_noise_of_any_shape_is_nothing(vision, shape):
     image = np.random.default_rng(0).integers(256, size=(*shape, 3), dtype=np.uint8)
-    assert vision.see(search(image))[0].detection is None
+    roi = Roi(box=(0, 0, *shape[::-1]), size=shape[::-1], picture=encode_jpeg(image))
+    (found,) = vision.detect([roi])
+    assert all(each.score * each.shown < HOLDING.start_evidence for each in found.things)
 
 
 def test_what_the_station_knows_as_its_room_is_not_shown(vision):
-    known = np.zeros(cup().shape[:2], np.uint8)
-    assert vision.see(search(cup(), novelty=known))[0].detection is None
+    shot = scenes.shots("bench red cup", count=2)[1]
+    size = shot.image.shape[1::-1]
+    roi = Roi(box=(0, 0, *size), size=size, picture=encode_jpeg(shot.image), patches=192)
+    new, known = (
+        vision.detect([roi.model_copy(update={"relevance": relevance})])[0].things
+        for relevance in (shot.object_mask, 0 * shot.object_mask)
+    )
+    assert max(each.shown for each in known) < 0.5 < max(each.shown for each in new)
 
 
 @pytest.mark.parametrize("stereo", [False, True])

@@ -38,8 +38,10 @@ class TrackedThing:
         self.lost_at: float | None = None
         self.views = 0
         self.viewed_at = -math.inf
-        self.born_at = self.changed_at = self.whole_at = prepared.time
-        """When it was first seen, when it last changed suddenly, and last lay within the field."""
+        self.born_at = self.changed_at = prepared.time
+        """When it was first seen, and when it was taken up or last changed suddenly."""
+        self.cut_at = math.inf
+        """Since when the field's edge has cut it off."""
         self._likeness = 1.0
         self._steps: deque[float] = deque(maxlen=8)
         self.move_to(first, prepared)
@@ -87,7 +89,9 @@ class TrackedThing:
 
     def view_is_due(self, time: float) -> bool:
         """For a steady showing. After a sudden change, memory needs views to judge a swap."""
-        pause = min(TRACKING.view_share * (time - self.changed_at), TRACKING.view_seconds)
+        pause = min(
+            self.viewed_at - self.changed_at - TRACKING.alert_seconds, TRACKING.view_seconds
+        )
         return time - self.viewed_at >= pause or self._likeness < TRACKING.least_likeness
 
     def _watch_colours(self, prepared: PreparedFrame) -> None:
