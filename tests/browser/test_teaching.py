@@ -7,8 +7,8 @@ from operator import gt
 
 from playwright.sync_api import expect
 
-from showtell_capture.attention.changes import REST_SECONDS
 from showtell_capture.cameras.sim.table import MOVE_SECONDS
+from showtell_capture.parameters import TRACKING
 from tests import scenes
 from tests.browser.console import BOX, CUP, OTHER, wait_until_later
 from tests.running import showtell, up
@@ -206,7 +206,7 @@ def test_any_outline_can_be_named_and_the_gallery_says_where_it_was_seen(chromiu
             expect(things).to_have_count(0)
             keeps_seeing(system)
             (tmp_path / "cue").write_text(f"table {CUP}////{BOX}")
-            laid = time.time() + 2 * MOVE_SECONDS + REST_SECONDS
+            laid = time.time() + 2 * MOVE_SECONDS + TRACKING.rest_seconds
             wait_for(lambda: (system.percept()["time"] or 0) > laid, "the hand to have left")
             with suppress(AssertionError):
                 expect(things).to_have_count(2, timeout=30_000)

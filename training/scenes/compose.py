@@ -4,6 +4,7 @@ People and furniture are pasted as things are, so that a pasted edge tells nothi
 """
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import cv2
@@ -32,12 +33,13 @@ from training.sprites import (
 WIDTH, HEIGHT = SIZE = 384, 288
 SIMULATED_THINGS = 40
 SHARES = {
-    "as taken": 0.36,
+    "as taken": 0.35,
     "in a real hand": 0.09,
     "held": 0.12,
     "in clutter": 0.19,
     "empty-handed": 0.05,
-    "table": 0.08,
+    "table": 0.07,
+    "tray": 0.02,
     "still life": 0.06,
     "simulated": 0.05,
 }
@@ -130,6 +132,20 @@ def _empty_handed(rng: Generator, material: Material) -> Canvas:
 def _table(rng: Generator, material: Material) -> Canvas:
     canvas = _spread(rng, material, _surface(rng, material), int(log_uniform(rng, 2, 40)))
     _mark_subject(canvas)
+    return canvas
+
+
+def _tray(rng: Generator, material: Material) -> Canvas:
+    """Identical things in rows, which are no pattern of the surface however many there are."""
+    canvas, sprite = _surface(rng, material), things.thing(rng, material)
+    pitch, angle = HEIGHT / log_uniform(rng, 3, 12), _turn(rng)
+    length, disorder = pitch * rng.uniform(0.55, 1), rng.choice([0, 0.3, 1])
+    left, top = rng.uniform(0.3, 1.5, 2) * pitch
+    for at in product(np.arange(left, WIDTH, pitch), np.arange(top, HEIGHT, pitch)):
+        place = at + disorder * rng.normal(0, 0.06 * pitch, 2)
+        canvas.paste(
+            canvas.place(sprite, length, place, angle + disorder * rng.normal(0, 40)), LOOSE
+        )
     return canvas
 
 
@@ -309,6 +325,7 @@ KINDS: dict[str, Callable[[Generator, Material], Canvas]] = {
     "in clutter": _in_clutter,
     "empty-handed": _empty_handed,
     "table": _table,
+    "tray": _tray,
     "still life": _still_life,
     "simulated": _simulated,
 }
