@@ -85,8 +85,7 @@ class Film:
         if not self._of_pictures:
             viewed += yield from self._look_at_others(feedback)
         for track in viewed:
-            track.views, track.viewed_at = track.views + 1, prepared.time
-            track.changed_at = min(track.changed_at, prepared.time)
+            track.note_view(prepared.time)
         return {track: self.windows.portrait(track.measured) for track in viewed}
 
     def interrupt(self) -> None:

@@ -16,7 +16,7 @@ def _words(text: str) -> list[str]:
 
 class VisionSettings(Section):
     threads: int = Field(1, ge=1, le=256)
-    """Threads of one worker. More workers give more views; more threads give each one sooner.
+    """Threads of one worker. More workers serve more stations; more threads answer each sooner.
     Unless it is set, a command or script that runs without a system uses up to four cores."""
     provider: str = "CPUExecutionProvider"
     """ONNX Runtime's provider, such as `CUDAExecutionProvider` for a GPU."""

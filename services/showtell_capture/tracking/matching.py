@@ -4,13 +4,16 @@ import cv2
 import numpy as np
 
 from showtell_capture.parameters import TRACKING
-from showtell_common.imaging.light import CHANGED, PEDESTAL
+from showtell_capture.preprocessor import PreparedFrame
+from showtell_common.imaging.light import CHANGED, PEDESTAL, strongest
 from showtell_common.imaging.regions import Map, Region
 
 LEAST_SLOPE = 8.0
 """Grey levels per pixel that make an edge."""
 LEAST_EDGES = 20
 LEAST_VISIBLE = 0.3
+COLOUR_CELLS = (6, 6)
+"""A thing's colours are compared in so few cells that a slight turn hardly shows."""
 
 
 class Edges:
@@ -52,3 +55,14 @@ def best_match(patch: Map, grey: Map, expected: Region) -> tuple[Region, float]:
     if likeness < TRACKING.least_likeness:
         return expected, likeness
     return expected.moved(float(right[0, column]), float(down[row, 0])), likeness
+
+
+def colour_step(before: PreparedFrame, now: PreparedFrame, place: Region) -> float:
+    """Grey levels between what is at the place now and its best match in the frame before."""
+    place = Region.of(place.box)  # so that both are rounded alike
+    earlier, _ = best_match(now.grey[place.slices], before.grey, place)
+    patches = before.smooth[earlier.slices], now.smooth[place.slices]
+    if not all(each.size for each in patches):
+        return 0
+    old, new = (cv2.resize(each, COLOUR_CELLS, interpolation=cv2.INTER_AREA) for each in patches)
+    return float(np.mean(strongest(cv2.absdiff(old, new))))

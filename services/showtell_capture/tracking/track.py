@@ -4,20 +4,13 @@ import math
 from collections import deque
 from statistics import median
 
-import cv2
-import numpy as np
-
 from showtell_capture.attention.measurement import Measurement
 from showtell_capture.parameters import HOLDING, TRACKING
 from showtell_capture.preprocessor import PreparedFrame
-from showtell_capture.tracking.matching import Edges, best_match
-from showtell_common.imaging.light import strongest
+from showtell_capture.tracking.matching import Edges, best_match, colour_step
 from showtell_common.imaging.regions import Map, Region
 from showtell_common.imaging.resampling import size_of
 from showtell_proto.sight import TrackState
-
-COLOUR_CELLS = (6, 6)
-"""A thing's colours are compared in so few cells that a slight turn hardly shows."""
 
 
 class TrackedThing:
@@ -45,7 +38,6 @@ class TrackedThing:
         self._likeness = 1.0
         self._steps: deque[float] = deque(maxlen=8)
         self.move_to(first, prepared)
-        self._cells = self._colours(prepared)
 
     @property
     def evidence(self) -> float:
@@ -55,12 +47,13 @@ class TrackedThing:
         """From now on, it is compared with this frame."""
         self.outline_as(measured, prepared)
         self.moved_at, self.busy_for = prepared.time, 0.0
+        self.box = self._still_box = measured.box
         self._edges = Edges(prepared.smooth, self.mask)
 
     def outline_as(self, measured: Measurement, prepared: PreparedFrame) -> None:
-        self.measured, self.measured_at, self.box = measured, prepared.time, measured.box
+        self.measured, self.measured_at = measured, prepared.time
         self.mask = measured.relevance_in(prepared.frame, size_of(prepared.grey)) > 63
-        self._patch = prepared.grey[self.box.scaled(prepared.scale).slices]
+        self._patch = prepared.grey[measured.box.scaled(prepared.scale).slices]
         self._likeness = 1.0
 
     def rate(self, measured: Measurement, is_wide: bool) -> None:
@@ -76,16 +69,27 @@ class TrackedThing:
     def check_stillness(self, prepared: PreparedFrame, people: Map) -> None:
         self.is_still = self._edges.are_in_place(prepared.smooth, people)
 
-    def carry(self, prepared: PreparedFrame, shift: tuple[float, float]) -> None:
+    def carry(
+        self, before: PreparedFrame, prepared: PreparedFrame, shift: tuple[float, float]
+    ) -> None:
         """Moves the box to this frame. `shift` is what a head's turning did, in map pixels."""
         if self.is_still:
-            self.box, self._likeness = self.measured.box, 1.0
+            self.box, self._likeness = self._still_box, 1.0
         else:
             expected = self.box.scaled(prepared.scale).moved(*shift)
             place, self._likeness = best_match(self._patch, prepared.grey, expected)
             self.box = place.scaled(1 / prepared.scale)
         if self.state == "held":
-            self._watch_colours(prepared)
+            step = colour_step(before, prepared, self.box.scaled(prepared.scale))
+            usual = median(self._steps or [step])
+            if step > max(TRACKING.sudden_levels, TRACKING.sudden_ratio * usual):
+                self.changed_at = prepared.time
+            self._steps.append(step)
+
+    def note_view(self, time: float) -> None:
+        self.views, self.viewed_at = self.views + 1, time
+        self.changed_at = min(self.changed_at, time)
+        self.box = self._still_box = self.measured.box
 
     def view_is_due(self, time: float) -> bool:
         """For a steady showing. After a sudden change, memory needs views to judge a swap."""
@@ -93,19 +97,6 @@ class TrackedThing:
             self.viewed_at - self.changed_at - TRACKING.alert_seconds, TRACKING.view_seconds
         )
         return time - self.viewed_at >= pause or self._likeness < TRACKING.least_likeness
-
-    def _watch_colours(self, prepared: PreparedFrame) -> None:
-        before, self._cells = self._cells, self._colours(prepared)
-        step = float(np.mean(strongest(cv2.absdiff(before, self._cells))))
-        usual = median(self._steps or [step])
-        if step > max(TRACKING.sudden_levels, TRACKING.sudden_ratio * usual):
-            self.changed_at = prepared.time
-        self._steps.append(step)
-
-    def _colours(self, prepared: PreparedFrame) -> Map:
-        box = self.box.scaled(prepared.scale)
-        patch = cv2.getRectSubPix(prepared.smooth, box.box[2:], (box.x, box.y))
-        return cv2.resize(patch, COLOUR_CELLS, interpolation=cv2.INTER_AREA)
 
 
 def affinity(track: Region, box: Region) -> float:

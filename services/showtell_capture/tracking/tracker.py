@@ -34,11 +34,11 @@ class Tracker:
         self, prepared: PreparedFrame, foreground: Map, shift: tuple[float, float] | None
     ) -> None:
         """Carries the tracks to a new frame. `shift` is None if the camera stands still."""
-        self._prepared, self._foreground = prepared, foreground
+        before, self._prepared, self._foreground = self._prepared, prepared, foreground
         self._camera_moves = shift is not None
         for track in self.tracks:
             track.check_stillness(prepared, self.people)
-            track.carry(prepared, shift or (0, 0))
+            track.carry(before, prepared, shift or (0, 0))
 
     def take_scan(self, scan: Scan) -> None:
         """What belongs to no track starts one."""

@@ -55,12 +55,11 @@ def lesson_of(
         others = [each for group in groups[1:] for each in group]
     if not detections:
         return [], []
-    kept = distinct(np.stack([each.vector for each in detections]), knowledge.space.sensory)
     left_out: list[tuple[float, float]] = []
     for other in sorted(others, key=lambda each: each.start):
         goes_on = left_out and other.start - left_out[-1][1] < TIMING.gone
         left_out.append((left_out.pop()[0] if goes_on else other.start, other.end))
-    return [detections[row] for row in kept], left_out
+    return _distinct(detections, knowledge), left_out
 
 
 def _parts(footage: Footage, knowledge: Knowledge) -> list[FileVerdict]:
@@ -81,7 +80,8 @@ def _parts(footage: Footage, knowledge: Knowledge) -> list[FileVerdict]:
         before = showing, verdict
     parts = []
     for first, after in pairwise([*cuts, len(footage.times)]):
-        verdict = _verdict(footage.detections[first:after], knowledge)
+        # Naming expects views to vary, and a thing that slides past repeats one view.
+        verdict = _verdict(_distinct(footage.detections[first:after], knowledge), knowledge)
         span = Span(
             track=str(footage.tracks[first]),
             start=round(footage.times[first], 2),
@@ -95,6 +95,11 @@ def _parts(footage: Footage, knowledge: Knowledge) -> list[FileVerdict]:
 def _likeness(showing: Showing, others: Sequence[Showing], knowledge: Knowledge) -> float:
     """The probability that it would be recognised, had only the others been taught."""
     return probability_among(_sample(showing), _views_of(others), knowledge.space)
+
+
+def _distinct(detections: Sequence[Detection], knowledge: Knowledge) -> list[Detection]:
+    kept = distinct(np.stack([each.vector for each in detections]), knowledge.space.sensory)
+    return [detections[row] for row in kept]
 
 
 def _verdict(detections: Sequence[Detection], knowledge: Knowledge) -> FileVerdict:
