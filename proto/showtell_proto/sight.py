@@ -63,6 +63,8 @@ class Instances(Message):
     people: ByteMap
     """Covers the ROI: 255 on people, hands included, and else 0."""
     hands: ByteMap
+    by_depth: bool = False
+    """The papers' detector has answered. It needs fine depth, and the arm in its window."""
 
 
 class Detection(Message):

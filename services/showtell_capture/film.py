@@ -125,8 +125,7 @@ class Film:
         """Gives it a close look in this frame. False if it is not there."""
         measured = track.measured if track.measured_at == self._prepared.time else None
         if measured is None:
-            window = self.windows.around(track.box)
-            scan = yield from self.windows.scan(window, WINDOWS.close_patches)
+            (scan,) = yield from self.windows.close_looks({track.measured: track.box})
             if (measured := self.tracker.take_close_look(scan, track)) is None:
                 self.tracker.miss(track)
                 return False

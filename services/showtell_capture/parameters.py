@@ -20,6 +20,8 @@ class WindowParameters:
     more surroundings and coarser masks."""
     wide_margin: float = 3
     """It never grows beyond so many times the thing's side. Raise it, and specks are lost."""
+    arm_metres: float = 0.32
+    """The side of the papers' window. Raise it for more of the arm, and coarser masks."""
     closer_share: float = 0.6
     """A second look is taken if its window is less than this share of the first. Raise it for
     finer masks and more time."""
@@ -110,6 +112,8 @@ class TrackingParameters:
     """An instance with less neither starts nor continues a track. Raise it, and tracks break."""
     least_affinity: float = 0.1
     """Of a track's box and an instance's. Raise it, and a fast thing gets a new track."""
+    same_place: float = 0.3
+    """The overlap of a still thing's box with its instance's. Raise it for more doubles."""
     least_resemblance: float = 0.45
     """The cosine of their appearances. Raise it, and a thing that is turned gets a new track."""
     smoothing: float = 0.5

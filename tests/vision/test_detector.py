@@ -8,7 +8,8 @@ from showtell_common.media.folders import find_showings
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import read_showing
 from tests import scenes
-from tests.vision.watching import figures_of, on_a_table, overlap, photo_view, views_of, watcher_of
+from tests.search.table import on_a_table, overlap
+from tests.vision.watching import figures_of, photo_view, views_of, watcher_of
 
 
 @pytest.mark.parametrize("length", [70, 200, 440])

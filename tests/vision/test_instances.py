@@ -9,7 +9,8 @@ from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.regions import Region
 from showtell_proto.sight import Roi
 from tests import scenes
-from tests.vision.watching import on_a_table, overlap, photo_view
+from tests.search.table import on_a_table, overlap
+from tests.vision.watching import photo_view
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,9 @@ def _class_losses(logits: Tensor, batch: dict[str, Tensor]) -> tuple[Tensor, Ten
     right = (chances * (allowed[:, None] & bits > 0)).sum(1)
     is_thing = allowed & THING == allowed
     leans = LEANING * (allowed & (ROOM | SHOWN) == ROOM) * (allowed != ROOM)
-    weights = torch.where(is_thing, (EVEN_AREA / batch["areas"].float().clip(4)).sqrt().clip(1, 4), 1)
+    weights = torch.where(
+        is_thing, (EVEN_AREA / batch["areas"].float().clip(4)).sqrt().clip(1, 4), 1
+    )
     entropy = -weights * (right + 1e-7).log() - leans * (chances[:, 0] + 1e-7).log()
     found = chances[:, 3:].sum(1) * (is_thing + (allowed & THING == 0) + leans)
     shared, both = (found * is_thing).sum((1, 2)), (found + is_thing).sum((1, 2))

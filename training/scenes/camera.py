@@ -11,7 +11,7 @@ from showtell_proto.base import Image
 from training.classes import SHOWN, THING
 from training.scenes.canvas import Canvas
 from training.scenes.material import body_of
-from training.sprites import log_uniform
+from training.sprites import log_uniform, to_bytes
 
 
 def photograph(rng: Generator, picture: Image) -> Image:
@@ -29,6 +29,18 @@ def photograph(rng: Generator, picture: Image) -> Image:
     picture = cv2.transform(picture, np.c_[mixing, np.full(3, rng.choice([0, 0, 0, 15, 35]))])
     noise = rng.integers(0, 2 + int(log_uniform(rng, 1, 16)), picture.shape, np.uint8)
     return decode(encode_jpeg(cv2.add(picture, noise), int(rng.integers(45, 96))))
+
+
+def against_the_light(rng: Generator, scene: Canvas) -> None:
+    """A window behind burns the room out, and veils the person and what they hold."""
+    front = cv2.GaussianBlur(
+        (body_of(scene) | (scene.allowed == SHOWN)).astype(np.float32), (0, 0), 1.5
+    )
+    glare = cv2.GaussianBlur(1 - front, (0, 0), rng.uniform(4, 25))[..., None]
+    veil = (rng.uniform(0, 0.35) + rng.uniform(0, 0.5) * glare) * rng.uniform((215, 215, 240), 255)
+    dim = scene.picture * rng.uniform(0.25, 0.7) + veil
+    bright = scene.picture * rng.uniform(0.3, 1.5) + rng.uniform(90, 240)
+    scene.picture = to_bytes(front[..., None] * dim + (1 - front[..., None]) * bright.clip(0, 255))
 
 
 def wide_window(rng: Generator, scene: Canvas, size: Size, least: float = 0.75) -> Canvas:

@@ -16,7 +16,7 @@ from showtell_common.imaging.masks import components, dilated
 from showtell_common.imaging.regions import Region
 from training.classes import BACKGROUND, BODY, HAND, LOOSE, PERSON, ROOM, SHOWN, THING
 from training.scenes import people, things
-from training.scenes.camera import photograph, wide_window
+from training.scenes.camera import against_the_light, photograph, wide_window
 from training.scenes.canvas import Canvas
 from training.scenes.material import Material, body_of, has_skin_colour
 from training.sprites import (
@@ -47,6 +47,8 @@ SHARES = {
 
 def scene(rng: Generator, material: Material, kind: str) -> Canvas:
     canvas = KINDS[kind](rng, material)
+    if body_of(canvas).any() and rng.random() < 0.12:
+        against_the_light(rng, canvas)
     canvas.picture = photograph(rng, canvas.picture)
     return canvas
 

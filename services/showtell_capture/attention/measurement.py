@@ -25,6 +25,8 @@ class Measurement:
     score: float
     shown: float
     appearance: Vector | None = None
+    is_close: bool = False
+    """The window was made for this thing."""
 
     @cached_property
     def mask(self) -> Map:
@@ -80,9 +82,11 @@ class Scan:
     people: Map
 
     @classmethod
-    def of(cls, window: Region, found: Instances) -> Self:
+    def of(cls, window: Region, found: Instances, is_close: bool = False) -> Self:
         things = [
-            Measurement(window, each.relevance, found, each.score, each.shown, each.appearance)
+            Measurement(
+                window, each.relevance, found, each.score, each.shown, each.appearance, is_close
+            )
             for each in found.things
         ]
         return cls(window, [each for each in things if each.mask.any()], found.people)

@@ -32,7 +32,8 @@ class Room:
         self._differs = strongest(cv2.absdiff(self._colour, prepared.smooth)) > CHANGED
         if prepared.depth:
             metres = prepared.depth.small
-            self._differs |= (metres > 0) & (metres < (1 - GATE.nearer_share) * self._depth)
+            is_nearer = (metres > 0) & (metres < (1 - GATE.nearer_share) * self._depth)
+            self._differs |= ~dilated(~is_nearer, 3)  # stereo spills over a thing's edge
         differing = np.count_nonzero(self._differs & in_view)
         if differing > GATE.moved_share * max(np.count_nonzero(in_view), in_view.size / 2):
             self.forget()

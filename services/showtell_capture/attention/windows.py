@@ -1,7 +1,7 @@
 """The windows in which vision sees a frame: wide, close, tiled, and around one thing."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from itertools import product
 from typing import TypeVar
 
@@ -23,6 +23,8 @@ PATCH_PIXELS = 21
 PORTRAIT_MARGIN, PORTRAIT_SIDE = 1.3, 288
 """A described thing's ROI over its box, and the most pixels along it."""
 MAP_CELLS = 96
+NEARER = 0.7
+"""Stereo looks for parts of a thing up to this share of its distance."""
 SAME_BOX = 0.6
 """An outline must overlap a given box by this much, as intersection over union, to replace it."""
 
@@ -34,11 +36,18 @@ class Windows:
         """`foreground` covers the frame: 1 on what is new or near, -1 on the room, and else 0."""
         self._prepared, self.field = prepared, field
         self._relevance = None if foreground is None else _as_relevance(foreground)
-        self.last = field
 
     def scan(self, window: Region, patches: int) -> Steps[Scan]:
-        (scan,) = yield from self._scans([window], patches)
-        return scan
+        window = Region.of(window.box)
+        (found,) = yield [self._roi(window, patches)]
+        return Scan.of(window, found)
+
+    def close_looks(self, places: Mapping[Measurement, Region]) -> Steps[list[Scan]]:
+        """One for each thing, around the box in which it is expected."""
+        rois = [self._close_roi(thing, box) for thing, box in places.items()]
+        answers = (yield rois) if rois else []
+        pairs = zip(rois, answers, strict=True)
+        return [Scan.of(Region.of(roi.box), found, is_close=True) for roi, found in pairs]
 
     def around(self, box: Region) -> Region:
         """The window for a close look at what is in the box."""
@@ -48,9 +57,8 @@ class Windows:
 
     def closer(self, things: Sequence[Measurement]) -> Steps[list[Measurement | None]]:
         """Looks again at each that was cut off or seen too small. None if it is not borne out."""
-        windows = {each: window for each in things if (window := self._closer_window(each))}
-        scans = yield from self._scans(list(windows.values()), WINDOWS.close_patches)
-        again = dict(zip(windows, scans, strict=True))
+        places = {each: box for each in things if (box := self._closer_place(each))}
+        again = dict(zip(places, (yield from self.close_looks(places)), strict=True))
         return [_best_at(each.box, again[each]) if each in again else each for each in things]
 
     def search(self) -> Steps[list[Measurement]]:
@@ -80,16 +88,20 @@ class Windows:
         size = _at_most(square, PORTRAIT_SIDE)
         relevance = thing.relevance_in(square, (MAP_CELLS, MAP_CELLS))
         depth, position = self._prepared.depth, self._prepared.position(thing.box)
-        fine = depth.detail(square, size, 0.7 * position[2]) if depth and position else None
+        fine = depth.detail(square, size, NEARER * position[2]) if depth and position else None
         return Roi(box=square.box, size=size, relevance=relevance, depth=fine)
 
-    def _scans(self, windows: Sequence[Region], patches: int) -> Steps[list[Scan]]:
-        if not windows:
-            return []
-        windows = [Region.of(each.box) for each in windows]
-        self.last = windows[-1]
-        answers = yield [self._roi(each, patches) for each in windows]
-        return [Scan.of(*pair) for pair in zip(windows, answers, strict=True)]
+    def _close_roi(self, thing: Measurement, box: Region) -> Roi:
+        depth, position = self._prepared.depth, self._prepared.position(box)
+        if not (thing.found.by_depth and depth and position):
+            return self._roi(Region.of(self.around(box).box), WINDOWS.close_patches)
+        side = WINDOWS.arm_metres * depth.camera[0, 0] / self._prepared.scale / position[2]
+        square = box.square_within(max(side, WINDOWS.wide_margin * box.side), self.field)
+        window = Region.of(square.cut_to(self.field).box)
+        roi = self._roi(window, WINDOWS.close_patches)
+        return roi.model_copy(
+            update={"depth": depth.detail(window, roi.size, NEARER * position[2])}
+        )
 
     def _roi(self, window: Region, patches: int) -> Roi:
         stretch = window.side / min(window.width, window.height)
@@ -103,13 +115,15 @@ class Windows:
             relevance=None if self._relevance is None else sample(self._relevance, on_maps, cells),
         )
 
-    def _closer_window(self, thing: Measurement) -> Region | None:
+    def _closer_place(self, thing: Measurement) -> Region | None:
         cut_off, _ = thing.reaches(self.field)
         beyond = cut_off * (-1, -1, 1, 1) * WINDOWS.growth * thing.box.side
         left, top, right, bottom = (thing.box.edges + beyond).tolist()
-        window = self.around(Region.of((left, top, right - left, bottom - top)))
-        is_closer = window.side <= WINDOWS.closer_share * thing.window.side
-        return window if is_closer or cut_off.any() else None
+        box = Region.of((left, top, right - left, bottom - top))
+        if thing.found.by_depth:
+            return None if thing.is_close else box
+        is_closer = self.around(box).side <= WINDOWS.closer_share * thing.window.side
+        return box if is_closer or cut_off.any() else None
 
     def _tiled(self, window: Region, levels: int) -> Steps[list[Measurement]]:
         scan = yield from self.scan(window, WINDOWS.photo_patches)

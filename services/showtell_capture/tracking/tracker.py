@@ -138,13 +138,13 @@ class Tracker:
 
 
 def _nearness(track: TrackedThing, thing: Measurement) -> float:
-    """What rests has not jumped, so it takes only what is at its very place."""
+    """What is still has not jumped, so it takes only what is at its very place."""
     resemblance = track.measured.likeness(thing)
     if resemblance < TRACKING.least_resemblance:
         return 0
-    if track.rests and track.is_still is not False:
+    if track.is_still or (track.rests and track.is_still is None):
         overlap = track.measured.box.overlap(thing.box)
-        return 2 * overlap if overlap > WINDOWS.same_area else 0
+        return 2 * overlap if overlap > TRACKING.same_place else 0
     return resemblance * affinity(track.box, thing.box)
 
 

@@ -7,13 +7,12 @@ import cv2
 import numpy as np
 
 from showtell_common.imaging.codecs import decode
-from showtell_common.imaging.masks import components
+from showtell_common.imaging.masks import components, filled, rim
 from showtell_common.imaging.regions import Map
-from showtell_common.imaging.resampling import resized, size_of
+from showtell_common.imaging.resampling import fitted, resized, size_of
 from showtell_proto.sight import UNKNOWN, Instance, Instances, Roi
 
-ZOOM = 1.5
-"""Pixels for each cell of the depth map, so that a hand is as large in any window."""
+SIDE = 96
 ANY_SKIN = np.array([[0.08, -0.12], [0.9, 0.6]])
 """The least and the most log(red / green) and log(green / blue), of any tone in any light."""
 WRIST = 350
@@ -24,26 +23,24 @@ TOLERANCE = 3.0
 """In standard deviations."""
 THICKNESS = 0.18
 """Metres behind the nearest part that still belong to hand and object."""
-SPILL = 15
-"""Stereo depth reaches up to so many pixels past an object's edge."""
 LEAST_PIXELS = 110
 
 
 def detect_by_depth(roi: Roi) -> Instances:
     """At most one thing. The ROI has depth."""
     assert roi.depth is not None
-    depth = cv2.resize(roi.depth, None, fx=ZOOM, fy=ZOOM, interpolation=cv2.INTER_NEAREST_EXACT)
+    depth = cv2.resize(roi.depth, fitted(roi.size, SIDE), interpolation=cv2.INTER_NEAREST_EXACT)
     picture = resized(decode(roi.picture), size_of(depth))
-    front = _near(depth, roi.relevance)
-    near = _without_spill(picture, front)
-    arm = _arm(picture, near, _entry(front)) & near
+    near = _near(depth, roi.relevance)
+    arm = _arm(picture, near, _entry(near)) & near
     held = near & ~arm
     solid = _opened(held, 5)
     best = max(components(solid, bridge=7), key=np.sum, default=solid)
     limbs = _grown(best, 9) & _opened(held, 2)
     thing = Instance(relevance=cv2.blur((best | limbs) * np.uint8(255), (3, 3)), score=1, shown=1)
     people = arm * np.uint8(255)
-    return Instances(things=[thing] * int(best.sum() >= LEAST_PIXELS), people=people, hands=people)
+    things = [thing] * int(best.sum() >= LEAST_PIXELS)
+    return Instances(things=things, people=people, hands=people, by_depth=True)
 
 
 def _near(depth: Map, relevance: Map | None) -> Map:
@@ -51,27 +48,19 @@ def _near(depth: Map, relevance: Map | None) -> Map:
     possible = depth > 0
     if relevance is not None:
         # Capture marks some room as soon as it has learned any, or something is within range.
-        possible &= (cv2.resize(relevance, size_of(depth)) > 63) & (relevance != UNKNOWN).any()
+        possible &= (cv2.resize(relevance, size_of(depth)) > 40) & (relevance != UNKNOWN).any()
     possible = _opened(possible, 3)
     front = np.percentile(depth[possible], 5) if possible.any() else 0
-    return np.asarray(possible & (depth <= front + THICKNESS))
-
-
-def _without_spill(picture: Map, near: Map) -> Map:
-    """Along the edge, a colour that is commoner around the near part than in it is the room's."""
-    colours = (picture // 24).astype(int) @ (1, 11, 121)
-    around, edge = _grown(near, 2 * SPILL + 1) & ~near, _grown(~near, 2 * SPILL + 1)
-    inside, outside = (np.bincount(colours[e], minlength=11**3) for e in (near, around))
-    is_room = cv2.blur((outside > inside)[colours].astype(np.float32), (3, 3)) > 0.5
-    return np.asarray(near & ~(edge & is_room))
+    near = possible & (depth <= front + THICKNESS)
+    return np.asarray(filled(near) & (depth <= front + THICKNESS))  # a plain surface has no depth
 
 
 def _entry(near: Map) -> Map:
-    """Where the arm comes in over the ROI's edge. A close window may cut off the object as well."""
-    entry = near.copy()
-    entry[3:-3, 3:-3] = False
-    if entry[-3:].any():
-        entry[:-3] = False
+    """Where the arm comes in: over the ROI's edge, or else from below."""
+    entry = rim(near, 3)
+    if near.any() and not entry.any():
+        lowest = np.flatnonzero(near.any(axis=1))[-1]
+        entry[lowest] = near[lowest]
     return entry
 
 
