@@ -147,11 +147,10 @@ class Film:
             yield from self._follow(track)
             if not holding.is_shown(track):
                 continue
+            to_beat = HOLDING.switch_ratio * holding.prominence(held) if held else 0
             if objection := self._objection(track):
                 self.hint = None if held else objection
-            elif held and holding.prominence(track) < HOLDING.switch_ratio * holding.prominence(
-                held
-            ):
+            elif holding.prominence(track) < to_beat:
                 self.hint = hints.TWO_OBJECTS
             else:
                 if held:

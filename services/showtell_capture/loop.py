@@ -102,7 +102,7 @@ class Loop:
         tracks = [
             _track(each.id, each.state, each.box, each.score, prepared)
             for each in film.tracker.tracks
-            if each.views and (each.lost_at is None or each.rests)
+            if each.views and (each.lost_at is None or (each.rests and each.state != "held"))
         ]
         hint = film.hint or (None if film.held else hints.light_hint(prepared.smooth))
         listed = {each.id: roi for each, roi in rois.items() if each in film.tracker.tracks}

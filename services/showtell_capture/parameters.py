@@ -80,17 +80,17 @@ class HoldingParameters:
 
     candidate_evidence: float = 0.15
     """From this on, a thing gets a close look. Raise it for less work and more misses."""
-    start_evidence: float = 0.4
+    start_evidence: float = 0.3
     """From this on, it is held. Raise it for fewer false showings and more missed objects."""
     keep_evidence: float = 0.15
     """Below this, it is no longer held. Raise it, and showings end sooner."""
     photo_evidence: float = 0.2
-    """The same as `start_evidence`, in a photo without a person, which is of some thing."""
+    """The same as `start_evidence` for a photo, which gives only one chance."""
     gripped: float = 0.9
     """The probability that a thing which moves in a hand is shown."""
     usual_size: float = 0.15
-    """A share of the frame's shorter side. A smaller thing needs more evidence, unless it was seen
-    to arrive. Raise it, and fewer gaps between fingers and fewer small things are held."""
+    """A share of the frame's shorter side. A smaller thing needs more evidence. Raise it, and fewer
+    gaps between fingers and fewer small things are held."""
     centre_spread: float = 0.3
     """How far from the middle shown things lie, as a share of the frame. Raise it, and large things
     at the edge win over small ones in the middle."""

@@ -8,7 +8,7 @@ from showtell_common.imaging.codecs import decode, encode_jpeg
 from showtell_common.imaging.regions import Region
 from showtell_common.imaging.resampling import Size
 from showtell_proto.base import Image
-from training.classes import SHOWN, THING
+from training.classes import ROOM, SHOWN, THING
 from training.scenes.canvas import Canvas
 from training.scenes.material import body_of
 from training.sprites import log_uniform, to_bytes
@@ -33,9 +33,10 @@ def photograph(rng: Generator, picture: Image) -> Image:
 
 def against_the_light(rng: Generator, scene: Canvas) -> None:
     """A window behind burns the room out, and veils the person and what they hold."""
-    front = cv2.GaussianBlur(
-        (body_of(scene) | (scene.allowed == SHOWN)).astype(np.float32), (0, 0), 1.5
-    )
+    near = body_of(scene) | (scene.allowed == SHOWN)
+    behind = ~near & (scene.instances > 0)
+    scene.allowed[behind], scene.instances[behind] = ROOM | THING, 0
+    front = cv2.GaussianBlur(near.astype(np.float32), (0, 0), 1.5)
     glare = cv2.GaussianBlur(1 - front, (0, 0), rng.uniform(4, 25))[..., None]
     veil = (rng.uniform(0, 0.35) + rng.uniform(0, 0.5) * glare) * rng.uniform((215, 215, 240), 255)
     dim = scene.picture * rng.uniform(0.25, 0.7) + veil

@@ -274,7 +274,7 @@ def _reach_in(
     scale = HEIGHT * (scale or log_uniform(rng, 0.4, 1.3))
     pose = 5 * scale, at, rng.normal(0, rng.choice([15, 70])), arm.grasp
     hand = canvas.place(arm.hand, *pose)
-    if rng.random() < 0.4:  # the room shows between fingers, and is nothing that they hold
+    if rng.random() < 0.25:  # the room shows between fingers, and is nothing that they hold
         depth = cv2.distanceTransform(hand[..., 3] // 128, cv2.DIST_L2, 3)
         gaps = clouds(rng, HEIGHT, WIDTH, int(rng.integers(12, 45)))[..., 0] > rng.uniform(
             -0.3, 0.9

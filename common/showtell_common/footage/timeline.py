@@ -98,7 +98,7 @@ class _Timeline:
 
     def _enter(self, part: FileVerdict, hold: Hold | None) -> None:
         span = _span(part)
-        is_sure = part.name is not None and part.confidence >= DEFAULT_MIN_CONFIDENCE
+        is_sure = _is_sure(part)
         start = max(round(hold.first, 2), span.start) if hold else span.start
         held_for = min(round(hold.last, 2), span.end) - start if hold else -1
         if held_for >= 0 and not is_sure:  # An unknown thing is no news before it is picked up.
@@ -119,14 +119,20 @@ class _Timeline:
 
 
 def recognize_views(views: Iterable[View], is_video: bool, memory: Asker) -> FileVerdict:
-    """Pictures are one showing. In a video, a known object counts however briefly it is seen."""
-    whole, timeline = Gathering(), _Timeline(memory)
+    """Pictures are one showing. A known object counts however briefly it seems to be shown."""
+    whole, timeline, glimpses = Gathering(), _Timeline(memory), list[Detection]()
     for view in views:
         whole.add(view)
         if is_video:
             timeline.add(view, whole.holds)
+        elif view.detection and len(glimpses) < MAX_DETECTIONS:
+            glimpses.append(view.detection)
     footage = whole.footage(is_video=False)
     if not is_video:
+        if glimpses and not footage.shows_object:
+            glimpsed = memory.ask(Recognize(footage=Footage(frames=0, detections=glimpses))).verdict
+            if _is_sure(glimpsed):
+                return glimpsed
         return memory.ask(Recognize(footage=footage)).verdict
     verdict = timeline.verdict(footage.shows_object)
     return verdict.model_copy(update={"hint": verdict.hint or footage.hint})
@@ -158,6 +164,10 @@ def _in_order(spans: Iterable[Span]) -> list[Span]:
         suffix = f"-{counts[span.track]}" if counts[span.track] > 1 else ""
         ordered.append(span.model_copy(update={"track": span.track + suffix}))
     return ordered
+
+
+def _is_sure(verdict: Verdict) -> bool:
+    return verdict.name is not None and verdict.confidence >= DEFAULT_MIN_CONFIDENCE
 
 
 def _span(part: FileVerdict) -> Span:

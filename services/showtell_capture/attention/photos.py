@@ -14,7 +14,6 @@ def subject_of(windows: Windows, teaching: bool) -> Steps[tuple[Measurement | No
     field = windows.field
     scan = yield from windows.scan(field, WINDOWS.photo_patches)
     has_person = np.count_nonzero(scan.people) >= HOLDING.person_share * scan.people.size
-    least = HOLDING.start_evidence if has_person else HOLDING.photo_evidence
 
     def shown(thing: Measurement) -> float:
         return thing.shown * size_factor(thing, field) if has_person else (1 + thing.shown) / 2
@@ -26,7 +25,9 @@ def subject_of(windows: Windows, teaching: bool) -> Steps[tuple[Measurement | No
     }
     for first in sorted(merits, key=merits.__getitem__, reverse=True)[:2]:
         (again,) = yield from windows.closer([first])
-        if (first.score + (again.score if again else 0)) / 2 * shown(first) >= least:
+        if (first.score + (again.score if again else 0)) / 2 * shown(
+            first
+        ) >= HOLDING.photo_evidence:
             rivals = sum(each * HOLDING.switch_ratio > merits[first] for each in merits.values())
             return again or first, hints.TWO_OBJECTS if rivals > 1 else None
     if has_person:

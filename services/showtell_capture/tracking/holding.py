@@ -27,7 +27,7 @@ class Holding:
         return sorted(possible, key=self.prominence, reverse=True)
 
     def is_shown(self, track: TrackedThing) -> bool:
-        size = 1 if track.has_moved else size_factor(track.measured, self._field)
+        size = size_factor(track.measured, self._field)
         return self._evidence(track) * size >= HOLDING.start_evidence
 
     def prominence(self, track: TrackedThing) -> float:
