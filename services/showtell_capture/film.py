@@ -183,7 +183,7 @@ class Film:
         prepared, tracker = self._prepared, self.tracker
         tracker.finish(elapsed * (self.motion.changed.mean() > TRACKING.busy_share))
         for track in tracker.tracks:
-            self._holding.settle(track)
+            self._holding.settle(track, elapsed)
         self._room.learn(prepared, self.motion.changed, tracker.occupied, elapsed)
         if held := self.held:
             self.gaze.hold(held.box.scaled(prepared.scale), prepared.time, elapsed)

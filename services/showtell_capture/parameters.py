@@ -88,12 +88,16 @@ class HoldingParameters:
     """The same as `start_evidence` for a photo, which gives only one chance."""
     gripped: float = 0.9
     """The probability that a thing which moves in a hand is shown."""
+    least_travel: float = 1.5
+    """Map pixels that it must have moved for that. Raise it, and a pick-up is noticed later."""
     usual_size: float = 0.15
     """A share of the frame's shorter side. A smaller thing needs more evidence. Raise it, and fewer
     gaps between fingers and fewer small things are held."""
     centre_spread: float = 0.3
     """How far from the middle shown things lie, as a share of the frame. Raise it, and large things
     at the edge win over small ones in the middle."""
+    edge_weight: float = 0.7
+    """A factor for each edge of the frame that a thing reaches. Raise it, and laptops win."""
     switch_ratio: float = 1.5
     """Another thing takes over if it is so many times as prominent. Raise it, and a wrong choice
     lasts. If it is nearly as prominent, the user is told to show one at a time."""
@@ -116,6 +120,12 @@ class TrackingParameters:
     """The overlap of a still thing's box with its instance's. Raise it for more doubles."""
     least_resemblance: float = 0.45
     """The cosine of their appearances. Raise it, and a thing that is turned gets a new track."""
+    room_resemblance: float = 0.8
+    """The same for an instance that looks like the learned room. Raise it, and a held thing is lost
+    before a wall of its own colour."""
+    novelty: float = 0.5
+    """A thing's mean foreground, from -1 to 1. Above this it has arrived, and below the negative it
+    is room. Raise it, and more furniture is taken for held."""
     smoothing: float = 0.5
     """The weight of the newest score against those before. Raise it, and one miss counts more."""
     rest_seconds: float = 0.59

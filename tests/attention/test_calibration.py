@@ -162,7 +162,7 @@ def test_a_calibration_shrinks_with_its_frames(eye, is_stated):
     width, height = kept_size(2 * eye[0], eye[1], "The frame")
     frame = Frame(np.hstack([texture(0, width // 2, height, grain=60)] * 2), 0.0)
     depth = Preprocessor(calibration, near=0.15).prepare(frame).depth
-    assert depth.focal == pytest.approx(depth.small.shape[1], rel=0.01)
+    assert depth.camera[0, 0] == pytest.approx(depth.small.shape[1], rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_thing_in_the_colours_of_the_wall_is_new_by_its_depth():
     station = Station()
     station.watch(1, room_with(), depth=depth_of())
     scan = station.see(room_with(None, ARM), THING, held_at(0.6), hand=ARM).asked[0]
-    assert under(scan, THING).mean() > 230
+    assert under(scan, (138, 68, 44, 34)).mean() > 230
 
 
 @pytest.mark.parametrize(("metres", "hint"), [(1.2, hints.TOO_FAR), (0.1, hints.TOO_NEAR)])

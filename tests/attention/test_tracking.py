@@ -130,9 +130,9 @@ def test_a_second_thing_in_a_hand_gives_a_hint_and_does_not_take_over():
     station, steps = Station(), []
     station.watch(1, room_with())
     for frame in range(30):
-        left, right = ((x + 2 * (frame % 2), 90, 60, 50) for x in (85, 175))
+        left, right = (85 + 2 * (frame % 2), 90, 60, 50), (205 - frame, 90, 60, 50)
         others = [right] * (frame > 5)
-        hand = (85, 140, 152, 100)
+        hand = (85, 140, 180, 100)
         steps.append(station.see(room_with(left, *others), left, loose=others, hand=hand))
     assert len(ids(steps)) == 1 and steps[-1].view.hint == hints.TWO_OBJECTS
 

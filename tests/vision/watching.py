@@ -1,6 +1,5 @@
 """Frames through the loop and vision, as the file commands do it."""
 
-
 from showtell.runtime.pipeline import Watcher
 from showtell_common.config.stations import StationSettings
 from showtell_common.footage.stepping import view_of

@@ -4,7 +4,7 @@ import numpy as np
 
 from showtell_capture import hints
 from showtell_capture.attention.measurement import Measurement
-from showtell_capture.attention.prominence import prominence, size_factor
+from showtell_capture.attention.prominence import prominence, plausibility
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.parameters import HOLDING, WINDOWS
 
@@ -16,7 +16,7 @@ def subject_of(windows: Windows, teaching: bool) -> Steps[tuple[Measurement | No
     has_person = np.count_nonzero(scan.people) >= HOLDING.person_share * scan.people.size
 
     def shown(thing: Measurement) -> float:
-        return thing.shown * size_factor(thing, field) if has_person else (1 + thing.shown) / 2
+        return thing.shown * plausibility(thing, field) if has_person else (1 + thing.shown) / 2
 
     merits = {
         each: prominence(each, each.score * shown(each), field)

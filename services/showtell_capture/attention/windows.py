@@ -11,7 +11,7 @@ from showtell_capture.attention.measurement import Measurement, Scan
 from showtell_capture.parameters import WINDOWS
 from showtell_capture.preprocessor import PreparedFrame
 from showtell_common.imaging.regions import Map, Region
-from showtell_common.imaging.resampling import Size, fitted, sample, size_of
+from showtell_common.imaging.resampling import Size, fitted, resized, sample, size_of
 from showtell_proto.sight import UNKNOWN, Instances, Roi
 
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ PORTRAIT_MARGIN, PORTRAIT_SIDE = 1.3, 288
 """A described thing's ROI over its box, and the most pixels along it."""
 MAP_CELLS = 96
 NEARER = 0.7
-"""Stereo looks for parts of a thing up to this share of its distance."""
+"""No part of a thing is nearer than this share of its distance, or as much further off."""
 SAME_BOX = 0.6
 """An outline must overlap a given box by this much, as intersection over union, to replace it."""
 
@@ -88,7 +88,10 @@ class Windows:
         size = _at_most(square, PORTRAIT_SIDE)
         relevance = thing.relevance_in(square, (MAP_CELLS, MAP_CELLS))
         depth, position = self._prepared.depth, self._prepared.position(thing.box)
-        fine = depth.detail(square, size, NEARER * position[2]) if depth and position else None
+        if not (depth and position):
+            return Roi(box=square.box, size=size, relevance=relevance)
+        fine = depth.detail(square, size, NEARER * position[2])
+        relevance[resized(fine, size_of(relevance)) > position[2] / NEARER] = 0
         return Roi(box=square.box, size=size, relevance=relevance, depth=fine)
 
     def _close_roi(self, thing: Measurement, box: Region) -> Roi:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from showtell_capture.attention.prominence import prominence, size_factor
+from showtell_capture.attention.prominence import plausibility, prominence
 from showtell_capture.parameters import HOLDING, TRACKING
 from showtell_capture.tracking.track import TrackedThing
 from showtell_common.imaging.regions import Region
@@ -27,8 +27,7 @@ class Holding:
         return sorted(possible, key=self.prominence, reverse=True)
 
     def is_shown(self, track: TrackedThing) -> bool:
-        size = size_factor(track.measured, self._field)
-        return self._evidence(track) * size >= HOLDING.start_evidence
+        return self._evidence(track) * self._plausibility(track) >= HOLDING.start_evidence
 
     def prominence(self, track: TrackedThing) -> float:
         if track.lost_at is not None:
@@ -36,8 +35,9 @@ class Holding:
         merit = prominence(track.measured, self._evidence(track), self._field)
         return merit if track.has_moved else merit / HOLDING.switch_ratio
 
-    def settle(self, track: TrackedThing) -> None:
+    def settle(self, track: TrackedThing, elapsed: float) -> None:
         """At the end of each frame."""
+        track.held_for += elapsed * (track.state == "held" and track.lost_at is None)
         is_furniture = not track.has_moved and track.busy_for >= TRACKING.rest_seconds
         if track.state == "held" and self._evidence(track) < HOLDING.keep_evidence:
             self.release(track)
@@ -50,12 +50,16 @@ class Holding:
 
     @staticmethod
     def release(track: TrackedThing) -> None:
-        track.state = "placed" if track.has_moved else "found"
+        was_carried = track.has_moved and track.held_for >= TRACKING.rest_seconds
+        track.state = "placed" if was_carried else "found"
 
     def _is_offered(self, track: TrackedThing) -> bool:
         if self._is_zone:
             return not track.is_touched and (track.has_moved or not track.rests)
         return not track.rests
+
+    def _plausibility(self, track: TrackedThing) -> float:
+        return 1 if self._is_zone else plausibility(track.measured, self._field)
 
     def _evidence(self, track: TrackedThing) -> float:
         return track.score if self._is_zone else track.evidence

@@ -19,7 +19,9 @@ COLOUR_CELLS = (6, 6)
 class Edges:
     """A thing's edges show the slightest movement, and a shadow or a finger hides few of them."""
 
-    def __init__(self, smooth: Map, mask: Map) -> None:
+    def __init__(self, smooth: Map, mask: Map, foreground: Map) -> None:
+        if (mask & (foreground > 0)).sum() >= LEAST_EDGES:  # the room shows through a thin thing
+            mask = mask & (foreground >= 0)
         grey = cv2.cvtColor(smooth, cv2.COLOR_BGR2GRAY)
         slope = cv2.magnitude(*(cv2.Sobel(grey, -1, *axis) for axis in ((1, 0), (0, 1)))) / 8
         edges = mask & (slope > LEAST_SLOPE)

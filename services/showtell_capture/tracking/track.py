@@ -16,7 +16,9 @@ from showtell_proto.sight import TrackState
 class TrackedThing:
     """Boxes are in pixels of the frame, and times in seconds on the camera's clock."""
 
-    def __init__(self, number: int, first: Measurement, prepared: PreparedFrame) -> None:
+    def __init__(
+        self, number: int, first: Measurement, prepared: PreparedFrame, foreground: Map
+    ) -> None:
         self.id = number
         self.state: TrackState = "found"
         self.score, self.shown = first.score, first.shown
@@ -28,6 +30,7 @@ class TrackedThing:
         """In the present frame. None while it is hidden."""
         self.busy_for = 0.0
         """For how long it has been still while something else moved."""
+        self.held_for = 0.0
         self.lost_at: float | None = None
         self.views = 0
         self.viewed_at = -math.inf
@@ -35,20 +38,20 @@ class TrackedThing:
         """When it was first seen, and when it was taken up or last changed suddenly."""
         self.cut_at = math.inf
         """Since when the field's edge has cut it off."""
-        self._likeness = 1.0
+        self._likeness, self._travel = 1.0, 0j
         self._steps: deque[float] = deque(maxlen=8)
-        self.move_to(first, prepared)
+        self.move_to(first, prepared, foreground)
 
     @property
     def evidence(self) -> float:
         return self.score * self.shown
 
-    def move_to(self, measured: Measurement, prepared: PreparedFrame) -> None:
+    def move_to(self, measured: Measurement, prepared: PreparedFrame, foreground: Map) -> None:
         """From now on, it is compared with this frame."""
         self.outline_as(measured, prepared)
         self.moved_at, self.busy_for = prepared.time, 0.0
         self.box = self._still_box = measured.box
-        self._edges = Edges(prepared.smooth, self.mask)
+        self._edges = Edges(prepared.smooth, self.mask, foreground)
 
     def outline_as(self, measured: Measurement, prepared: PreparedFrame) -> None:
         self.measured, self.measured_at = measured, prepared.time
@@ -60,7 +63,8 @@ class TrackedThing:
         """From close up, only a hand tells whether a thing is shown. What moves in one, is."""
         self.score += TRACKING.smoothing * (measured.score - self.score)
         shown = measured.shown
-        if measured.is_in_hand and self.is_still is False:
+        is_turned = self.is_still is False and self.state != "found"
+        if measured.is_in_hand and (is_turned or abs(self._travel) >= HOLDING.least_travel):
             shown = max(shown, HOLDING.gripped)
         if (is_wide or measured.is_touched) and not (self.rests and self.is_still is not False):
             self.shown += TRACKING.smoothing * (shown - self.shown)
@@ -75,10 +79,12 @@ class TrackedThing:
         """Moves the box to this frame. `shift` is what a head's turning did, in map pixels."""
         if self.is_still:
             self.box, self._likeness = self._still_box, 1.0
+            self._travel *= not self.rests
         else:
             expected = self.box.scaled(prepared.scale).moved(*shift)
             place, self._likeness = best_match(self._patch, prepared.grey, expected)
             self.box = place.scaled(1 / prepared.scale)
+            self._travel += complex(place.x - expected.x, place.y - expected.y)
         if self.state == "held":
             step = colour_step(before, prepared, self.box.scaled(prepared.scale))
             usual = median(self._steps or [step])

@@ -1,6 +1,6 @@
 """The tracker: gives the detector's instances to the tracks, and starts and ends those."""
 
-from itertools import count
+from itertools import combinations, count
 
 import numpy as np
 
@@ -71,10 +71,10 @@ class Tracker:
         return track
 
     def _add(self, thing: Measurement, state: TrackState = "found") -> TrackedThing:
-        track = TrackedThing(next(self._numbers), thing, self._prepared)
+        track = TrackedThing(next(self._numbers), thing, self._prepared, self._foreground)
         track.state = state
-        novelty = self._foreground[track.mask].mean() if track.mask.any() else 0
-        track.has_moved, track.rests = bool(novelty > 0.5), bool(novelty < -0.5)
+        novelty = self._novelty(thing)
+        track.has_moved, track.rests = novelty > TRACKING.novelty, novelty < -TRACKING.novelty
         self.tracks.append(track)
         if len(self.tracks) > MAX_TRACKS:
             self.tracks.remove(min(self.tracks, key=lambda e: (e.state != "found", e.score)))
@@ -86,9 +86,11 @@ class Tracker:
         if track.is_still is False or (track.is_still is None and not track.rests):
             track.has_moved |= track.is_still is False and not self._camera_moves
             track.rests = False
-            track.move_to(measured, self._prepared)
+            track.move_to(measured, self._prepared, self._foreground)
         elif not (track.rests and track.is_touched):
             track.outline_as(measured, self._prepared)
+        if track.state == "found" and self._novelty(measured) < -TRACKING.novelty:
+            track.has_moved, track.rests = False, True
 
     def miss(self, track: TrackedThing) -> None:
         """The pixels of a still thing vouch for it."""
@@ -109,22 +111,40 @@ class Tracker:
             patience = TRACKING.hidden_seconds if is_hidden else TRACKING.gone_seconds
             if track.lost_at is not None and time - track.lost_at >= patience:
                 self.tracks.remove(track)
+        self._drop_doubles()
+
+    def _drop_doubles(self) -> None:
+        """Two tracks come to one thing when the detector first sees it in parts."""
+        time = self._prepared.time
+        present = [each for each in self.tracks if each.is_still or each.measured_at == time]
+        present.sort(key=lambda each: (each.state != "found", each.views > 0, each.score))
+        for lesser, better in combinations(present, 2):
+            is_news = time in (lesser.measured_at, better.measured_at) and lesser in self.tracks
+            is_double = is_news and lesser.measured.covered(better.measured) > WINDOWS.same_area
+            if is_double and lesser.state == "found":
+                self.tracks.remove(lesser)
 
     def _pairs(self, scan: Scan) -> dict[TrackedThing, Measurement]:
-        """The best pair first, and then the best of the rest."""
+        """The best pair first, and then the best of the rest. The held track counts double."""
         self._note_people(scan)
+        is_room = {each: self._novelty(each) < -TRACKING.novelty for each in scan.things}
         merits = {
-            (track, thing): near * thing.score**0.5
+            (track, thing): near * thing.score**0.5 * (1 + (track.state == "held"))
             for track in self.tracks
             for thing in scan.things
             if thing.score >= TRACKING.least_score
-            and (near := _nearness(track, thing)) >= TRACKING.least_affinity
+            and (near := _nearness(track, thing, is_room[thing])) >= TRACKING.least_affinity
         }
         pairs: dict[TrackedThing, Measurement] = {}
         for track, thing in sorted(merits, key=merits.__getitem__, reverse=True):
             if track not in pairs and thing not in pairs.values():
                 pairs[track] = thing
         return pairs
+
+    def _novelty(self, thing: Measurement) -> float:
+        """From -1 if all of it is the learned room, to 1 if none of it is."""
+        place = thing.window.scaled(self._prepared.scale)
+        return float(sample(self._foreground, place, size_of(thing.mask))[thing.mask].mean())
 
     def _note_people(self, scan: Scan) -> None:
         prepared = self._prepared
@@ -137,7 +157,7 @@ class Tracker:
                 track.check_stillness(prepared, self.people)
 
 
-def _nearness(track: TrackedThing, thing: Measurement) -> float:
+def _nearness(track: TrackedThing, thing: Measurement, is_room: bool) -> float:
     """What is still has not jumped, so it takes only what is at its very place."""
     resemblance = track.measured.likeness(thing)
     if resemblance < TRACKING.least_resemblance:
@@ -145,6 +165,8 @@ def _nearness(track: TrackedThing, thing: Measurement) -> float:
     if track.is_still or (track.rests and track.is_still is None):
         overlap = track.measured.box.overlap(thing.box)
         return 2 * overlap if overlap > TRACKING.same_place else 0
+    if is_room and track.state != "found" and resemblance < TRACKING.room_resemblance:
+        return 0
     return resemblance * affinity(track.box, thing.box)
 
 
