@@ -14,6 +14,8 @@ ENOUGH_VIEWS = 8
 EMPTY_HAND_SECONDS = 3.0
 EMPTY_TABLE_SECONDS = 5.0
 """The hand leaves, the camera turns to the table, and the station learns it."""
+LOWERING_SECONDS = 1.0
+"""Until the thing is out of view. Before that, `nothing` may be the gap between two showings."""
 PATIENCE = 60.0
 
 
@@ -80,6 +82,7 @@ class Teacher:
 
     def _lower(self) -> None:
         self._cue.write_text("nothing")
+        time.sleep(LOWERING_SECONDS)
         self._wait(lambda percept: percept.state == "nothing")
 
     def _say(self, text: str) -> str:

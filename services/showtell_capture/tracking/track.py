@@ -80,6 +80,8 @@ class TrackedThing:
         if self.is_still:
             self.box, self._likeness = self._still_box, 1.0
             self._travel *= not self.rests
+        elif self.lost_at is not None:
+            self.box, self._likeness = self.box.moved(*(e / prepared.scale for e in shift)), 0.0
         else:
             expected = self.box.scaled(prepared.scale).moved(*shift)
             place, self._likeness = best_match(self._patch, prepared.grey, expected)
