@@ -130,7 +130,7 @@ class Feedback(Message):
     steady: bool = False
     """Nothing is being learned or in doubt, so the held thing needs few detections."""
     lacking: list[int] = []
-    """The tracks of which memory has no detection, as after its restart."""
+    """The tracks of which memory has no detection, as after its restart, or only a doubtful one."""
 
 
 class DrawnBox(Message):

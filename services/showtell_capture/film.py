@@ -79,8 +79,8 @@ class Film:
             yield from self._choose()
         viewed = [self.held] if self.held and (is_due or self.held is not held) else []
         viewed = [each for each in viewed if self._gives_view(each)]
-        if drawn:
-            viewed.append((yield from self._in_drawn_box(drawn)))
+        if drawn and min((box := drawn.intersection(self._field)).width, box.height) >= 2:
+            viewed.append(self.tracker.impose((yield from self.windows.in_box(box))))
         self._finish(elapsed)
         if not self._of_pictures:
             viewed += yield from self._look_at_others(feedback)
@@ -176,9 +176,6 @@ class Film:
             return hints.TOO_SMALL
         return range_hint(track.box, self._prepared, self._station)
 
-    def _in_drawn_box(self, box: Region) -> Steps[TrackedThing]:
-        return self.tracker.impose((yield from self.windows.in_box(box)))
-
     def _finish(self, elapsed: float) -> None:
         prepared, tracker = self._prepared, self.tracker
         tracker.finish(elapsed * (self.motion.changed.mean() > TRACKING.busy_share))
@@ -192,6 +189,7 @@ class Film:
             self.gaze.wander(prepared.smooth, self.motion.map, depth, prepared.time, elapsed)
 
     def _look_at_others(self, feedback: Feedback) -> Steps[list[TrackedThing]]:
+        self.hint = None if self.is_idle else self.hint
         if self.is_idle and not self._is_searched:  # for what is too small for a scan
             self._is_searched = True
             for thing in (yield from self.windows.search()):
@@ -200,7 +198,8 @@ class Film:
         viewed = []
         for track in sorted(due, key=lambda each: each.viewed_at)[:OTHERS_PER_FRAME]:
             track.viewed_at = self._prepared.time
-            if (yield from self._follow(track)) and self._is_worth_a_view(track):
+            is_there = (yield from self._follow(track)) or track.is_still
+            if is_there and self._is_worth_a_view(track):
                 viewed.append(track)
         return viewed
 

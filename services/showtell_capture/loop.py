@@ -49,7 +49,8 @@ class Loop:
 
     @property
     def is_idle(self) -> bool:
-        return self.film is not None and self.film.is_idle
+        is_blinded = self.prepared is not None and self.prepared.blinded is not None
+        return is_blinded or (self.film is not None and self.film.is_idle)
 
     def look(self, frame: Frame, feedback: Feedback | None = None, seq: int | None = None) -> Step:
         """Raises ShowtellError for a frame that cannot go with the calibration, or with its box."""

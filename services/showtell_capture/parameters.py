@@ -144,6 +144,8 @@ class TrackingParameters:
     furniture. Raise it, and furniture is held for longer."""
     least_likeness: float = 0.5
     """A box is carried to a match that correlates this well. Raise it for more detections."""
+    shifted_likeness: float = 0.9
+    """Such a match keeps a placed thing that the detector misses. Raise it, and a nudge ends it."""
     view_seconds: float = 0.89
     """Between two detections of a steady showing. Raise it for less work and an older outline."""
     alert_seconds: float = 0.3

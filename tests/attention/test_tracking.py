@@ -146,12 +146,32 @@ def test_a_drawn_box_is_placed_though_the_detector_finds_nothing():
     assert track.state == "placed" and track.box == pytest.approx(THING, abs=2)
 
 
-def test_the_tracks_are_bounded():
+def test_a_nudge_to_the_camera_keeps_what_lies_and_makes_nothing_held():
+    station = Station()
+    put_down(station, THING)
+    station.watch(2, room_with(THING, ASIDE), loose=[THING])
+    before = station.see(room_with(THING, ASIDE), loose=[THING], drawn=ASIDE).view.tracks
+    nudged = np.roll(room_with(THING, ASIDE), 2, axis=1)
+    for step in station.watch(2, nudged, loose=[(132, *THING[1:])]):
+        assert [(e.id, e.state) for e in step.view.tracks] == [(e.id, "placed") for e in before]
+
+
+def test_a_box_outside_the_zone_is_ignored_and_a_lacking_one_is_described_again():
+    station = Station(zone=(0.25, 0.25, 0.5, 0.5))
+    station.watch(1, room_with(THING))
+    assert not station.see(room_with(THING), drawn=(5, 5, 40, 40)).view.tracks
+    station.lacking = list(station.see(room_with(THING), drawn=THING).described)
+    assert any(step.described for step in station.watch(1, room_with(THING)))
+
+
+def test_the_tracks_are_bounded_and_a_crowd_does_not_keep_a_thing_from_being_held():
     boxes = [(x, y, 24, 24) for x in range(4, 296, 32) for y in range(4, 216, 32)]
     station, picture = Station(), room_with()
     for box in boxes:
         picture[area(box)] = texture(sum(box), 24, 24, grain=4)
     assert len(station.watch(8, picture, loose=boxes)[-1].view.tracks) == MAX_TRACKS < len(boxes)
+    picture[area(THING)] = texture(100, *THING[2:], grain=8)
+    assert station.see(picture, THING, loose=boxes[:27] + boxes[49:]).is_on(THING)
 
 
 def test_the_same_frames_give_the_same_steps():

@@ -25,7 +25,7 @@ class Gate:
         if self._seen is None:
             self.changed_at = time
             return field
-        if waited < GATE.scan_seconds:
+        if 0 <= waited < GATE.scan_seconds:
             return None
         changed = opened(difference(self._seen, prepared.smooth) > CHANGED, 2)
         changed &= field.scaled(prepared.scale).mask(shape)

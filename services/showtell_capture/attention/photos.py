@@ -4,7 +4,7 @@ import numpy as np
 
 from showtell_capture import hints
 from showtell_capture.attention.measurement import Measurement
-from showtell_capture.attention.prominence import prominence, plausibility
+from showtell_capture.attention.prominence import plausibility, prominence
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.parameters import HOLDING, WINDOWS
 

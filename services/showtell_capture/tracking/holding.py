@@ -47,6 +47,8 @@ class Holding:
             track.state = "found"
         elif track.state == "held" and track.rests and not track.is_touched:
             track.state = "placed"
+        if track.rests and track.state != "held":
+            track.shown = 0  # or a mere shadow would make it held again
 
     @staticmethod
     def release(track: TrackedThing) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 from statistics import median
 
 from showtell_capture.attention.measurement import Measurement
@@ -45,6 +46,16 @@ class TrackedThing:
     @property
     def evidence(self) -> float:
         return self.score * self.shown
+
+    @property
+    def is_only_shifted(self) -> bool:
+        """As after a nudge to the camera."""
+        return self._likeness >= TRACKING.shifted_likeness
+
+    def carried(self) -> Measurement:
+        """Its last measurement, moved to where its box is now."""
+        shift = self.box.x - self._still_box.x, self.box.y - self._still_box.y
+        return replace(self.measured, window=self.measured.window.moved(*shift))
 
     def move_to(self, measured: Measurement, prepared: PreparedFrame, foreground: Map) -> None:
         """From now on, it is compared with this frame."""

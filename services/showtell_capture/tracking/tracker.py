@@ -5,7 +5,7 @@ from itertools import combinations, count
 import numpy as np
 
 from showtell_capture.attention.measurement import Measurement, Scan
-from showtell_capture.parameters import TRACKING, WINDOWS
+from showtell_capture.parameters import HOLDING, TRACKING, WINDOWS
 from showtell_capture.preprocessor import PreparedFrame
 from showtell_capture.tracking.track import TrackedThing, affinity
 from showtell_common.imaging.masks import dilated
@@ -65,7 +65,7 @@ class Tracker:
 
     def impose(self, thing: Measurement) -> TrackedThing:
         """The user says that a thing lies there. It replaces all that was tracked at its place."""
-        self.tracks = [e for e in self.tracks if thing.covered(e.measured) <= WINDOWS.same_area]
+        self.tracks = [e for e in self.tracks if thing.box.overlap(e.box) <= TRACKING.same_place]
         track = self._add(thing, "placed")
         track.has_moved = track.rests = True
         return track
@@ -77,7 +77,7 @@ class Tracker:
         track.has_moved, track.rests = novelty > TRACKING.novelty, novelty < -TRACKING.novelty
         self.tracks.append(track)
         if len(self.tracks) > MAX_TRACKS:
-            self.tracks.remove(min(self.tracks, key=lambda e: (e.state != "found", e.score)))
+            self.tracks.remove(min(self.tracks, key=_worth))
         return track
 
     def update(self, track: TrackedThing, measured: Measurement, is_wide: bool) -> None:
@@ -96,6 +96,8 @@ class Tracker:
         """The pixels of a still thing vouch for it."""
         if track.is_still and track.state == "held":
             track.score *= 1 - TRACKING.smoothing
+        elif track.state == "placed" and track.is_still is False and track.is_only_shifted:
+            track.move_to(track.carried(), self._prepared, self._foreground)
         elif not track.is_still and track.lost_at is None:
             track.lost_at = self._prepared.time
 
@@ -155,6 +157,11 @@ class Tracker:
         for track in self.tracks:
             if track.measured_at < prepared.time:
                 track.check_stillness(prepared, self.people)
+
+
+def _worth(track: TrackedThing) -> tuple[bool, bool, bool, float]:
+    may_be_shown = not track.rests and track.evidence >= HOLDING.candidate_evidence
+    return track.state == "held", may_be_shown, track.state == "placed", track.score
 
 
 def _nearness(track: TrackedThing, thing: Measurement, is_room: bool) -> float:

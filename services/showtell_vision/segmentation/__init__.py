@@ -1,1 +1,1 @@
-"""Finds the shown object in an ROI, and its mask."""
+"""Sharpens a thing's rough mask, and cuts out its picture."""
