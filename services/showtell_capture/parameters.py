@@ -93,10 +93,10 @@ class HoldingParameters:
     usual_size: float = 0.15
     """A share of the frame's shorter side. A smaller thing needs more evidence. Raise it, and fewer
     gaps between fingers and fewer small things are held."""
-    centre_spread: float = 0.3
+    centre_spread: float = 0.25
     """How far from the middle shown things lie, as a share of the frame. Raise it, and large things
     at the edge win over small ones in the middle."""
-    edge_weight: float = 0.7
+    edge_weight: float = 0.5
     """A factor for each edge of the frame that a thing reaches. Raise it, and laptops win."""
     switch_ratio: float = 1.5
     """Another thing takes over if it is so many times as prominent. Raise it, and a wrong choice

@@ -18,7 +18,7 @@ POSITION = 0.45
 DEPTH = 0.15
 DEEPEST = 0.25
 """Metres behind the object, beyond which all is equally far."""
-PIXEL_WEIGHT = 0.3
+PIXEL_WEIGHT = 0.5
 """The weight of a pixel's own relevance against its segment's, for segments that straddle."""
 STEPS = 4
 
