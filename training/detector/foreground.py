@@ -40,7 +40,7 @@ def draw_foreground(rng: Generator, allowed: Map, instances: Map) -> Map:
         foreground[_away_from(hidden) <= log_uniform(rng, 1, 6)] = 0
     if rng.random() < 0.15:
         foreground[_noise(rng, allowed.shape, 8) > rng.uniform(0, 1.5)] = 0
-    return cv2.GaussianBlur(foreground, (0, 0), log_uniform(rng, 0.3, 1.3))
+    return np.asarray(cv2.GaussianBlur(foreground, (0, 0), log_uniform(rng, 0.3, 1.3)))
 
 
 def _moved_things(rng: Generator, allowed: Map, instances: Map, numbers: Map, touched: Map) -> Map:

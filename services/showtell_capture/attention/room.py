@@ -35,7 +35,7 @@ class Room:
             is_nearer = (metres > 0) & (metres < (1 - GATE.nearer_share) * self._depth)
             self._differs |= ~dilated(~is_nearer, 3)  # stereo spills over a thing's edge
         differing = np.count_nonzero(self._differs & in_view)
-        if differing > GATE.moved_share * max(np.count_nonzero(in_view), in_view.size / 2):
+        if differing > GATE.moved_share * max(int(in_view.sum()), in_view.size // 2):
             self.forget()
         return np.asarray(self._known * (2 * self._differs.astype(np.float32) - 1))
 

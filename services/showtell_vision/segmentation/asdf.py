@@ -34,7 +34,8 @@ def segment(picture: Image, depth: Map | None, relevance: Map) -> Map:
     cells = _nearest(centres, features.reshape(SIDE * SIDE, -1))
     contained = np.bincount(cells, relevance.ravel()) / np.bincount(cells).clip(1)
     score = (1 - PIXEL_WEIGHT) * contained[cells].reshape(SIDE, SIDE) + PIXEL_WEIGHT * relevance
-    return (cv2.GaussianBlur(score.astype(np.float32), (3, 3), 0) > 0.5) & (relevance > 0.05)
+    smooth = cv2.GaussianBlur(score.astype(np.float32), (3, 3), 0)
+    return np.asarray((smooth > 0.5) & (relevance > 0.05))
 
 
 def _features(picture: Image, depth: Map | None, relevance: Map) -> Map:
