@@ -36,7 +36,8 @@ class MadeUpLoop:
         if not thing:
             return Tracked(view=View(header=header))
         view = View(header=header, tracks=[track_of(self.track, "held")])
-        pause = min(TRACKING.view_share * (time - self.changed_at), TRACKING.view_seconds)
+        calm_for = self.viewed_at - self.changed_at - TRACKING.alert_seconds
+        pause = min(calm_for, TRACKING.view_seconds)
         if feedback and feedback.steady and time - self.viewed_at < pause:
             return Tracked(view=view)
         self.viewed_at = time
