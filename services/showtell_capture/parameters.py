@@ -101,6 +101,8 @@ class HoldingParameters:
     switch_ratio: float = 1.5
     """Another thing takes over if it is so many times as prominent. Raise it, and a wrong choice
     lasts. If it is nearly as prominent, the user is told to show one at a time."""
+    rival_share: float = 0.5
+    """In a photo, a second thing this prominent gives that hint. Raise it for fewer hints."""
     least_contact: float = 0.1
     """The share of a thing's surroundings that must be person for it to be touched."""
     person_share: float = 0.04

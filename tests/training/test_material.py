@@ -87,7 +87,8 @@ def test_a_network_that_meets_its_targets_tells_apart_things_that_touch_or_are_c
     canvas.allowed[84:, 98:126], canvas.instances[84:, 98:126] = HAND, 0
     wanted = targets(canvas)
     classes = [np.float32(wanted["allowed"] == each) for each in (ROOM, PERSON, HAND, SHOWN, LOOSE)]
-    perfect = Prediction(*classes, wanted["boxes"] * CELLS, np.ones_like(wanted["covers"]))
+    ones, tokens = np.ones_like(wanted["covers"]), np.ones((12, 16, 4), np.float32)
+    perfect = Prediction(*classes, wanted["boxes"] * CELLS, ones, tokens)
     found, whole = decode(perfect), Region.of((0, 0, 224, 168))
     shown = {whole.bounds(each.relevance > 127).box: each.shown for each in found.things}
     assert shown == dict(zip(boxes, (0, 0, 1), strict=True))

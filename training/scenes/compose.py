@@ -33,14 +33,15 @@ from training.sprites import (
 WIDTH, HEIGHT = SIZE = 384, 288
 SIMULATED_THINGS = 40
 SHARES = {
-    "as taken": 0.35,
+    "as taken": 0.34,
     "in a real hand": 0.09,
     "held": 0.12,
     "in clutter": 0.19,
     "empty-handed": 0.05,
     "table": 0.07,
     "tray": 0.02,
-    "still life": 0.06,
+    "still life": 0.05,
+    "behind a bar": 0.02,
     "simulated": 0.05,
 }
 
@@ -189,6 +190,18 @@ def _still_life(rng: Generator, material: Material) -> Canvas:
     return canvas
 
 
+def _behind_a_bar(rng: Generator, material: Material) -> Canvas:
+    """A cable, a post or a strap runs across the whole picture, and is no part of what it hides."""
+    canvas = (_still_life if rng.random() < 0.7 else _table)(rng, material)
+    hidden = np.argwhere(canvas.instances > 0)
+    at = rng.choice(hidden)[::-1] if len(hidden) else rng.uniform(0, SIZE)
+    bar = np.full((int(log_uniform(rng, 3, 26)), 512, 4), 255, np.uint8)
+    bar[..., :3] = to_bytes(colour(rng) * (1 + rng.uniform(0, 0.2) * clouds(rng, len(bar), 512)))
+    angle = rng.choice([0, 90, rng.uniform(0, 180)])
+    canvas.paste(canvas.place(bar, 2.6 * WIDTH, at, angle), BACKGROUND)
+    return canvas
+
+
 def _simulated(rng: Generator, material: Material) -> Canvas:
     """The demo and the tests show the simulator's drawn world."""
     kinds = {"show": 0.45, "bench": 0.1, "table": 0.15, "empty hand": 0.15, "waving": 0.1}
@@ -329,5 +342,6 @@ KINDS: dict[str, Callable[[Generator, Material], Canvas]] = {
     "table": _table,
     "tray": _tray,
     "still life": _still_life,
+    "behind a bar": _behind_a_bar,
     "simulated": _simulated,
 }

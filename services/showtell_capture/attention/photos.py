@@ -28,7 +28,7 @@ def subject_of(windows: Windows, teaching: bool) -> Steps[tuple[Measurement | No
         if (first.score + (again.score if again else 0)) / 2 * shown(
             first
         ) >= HOLDING.photo_evidence:
-            rivals = sum(each * HOLDING.switch_ratio > merits[first] for each in merits.values())
+            rivals = sum(each >= HOLDING.rival_share * merits[first] for each in merits.values())
             return again or first, hints.TWO_OBJECTS if rivals > 1 else None
     if has_person:
         return None, hints.ONLY_PERSON
