@@ -46,7 +46,8 @@ class Holding:
         elif is_furniture:
             track.state = "found"
         elif track.state == "held" and track.rests and not track.is_touched:
-            track.state = "placed"
+            was_brushed = track.has_moved and track.held_for < TRACKING.rest_seconds
+            track.state = "found" if was_brushed else "placed"
         if track.rests and track.state != "held":
             track.shown = 0  # or a mere shadow would make it held again
 
