@@ -3,7 +3,7 @@
 import math
 
 from showtell_capture import hints
-from showtell_capture.attention.depth_range import range_hint, within_range
+from showtell_capture.attention.depth_range import objection_to, within_range
 from showtell_capture.attention.gate import Gate
 from showtell_capture.attention.motion import Motion
 from showtell_capture.attention.room import Room
@@ -132,7 +132,7 @@ class Film:
             self.tracker.update(track, measured, is_wide=False)
         (again,) = yield from self.windows.closer([measured])
         if again is None:
-            track.score *= 1 - TRACKING.smoothing
+            track.rate_miss()
         elif again is not measured:
             self.tracker.update(track, again, is_wide=False)
         return True
@@ -172,9 +172,7 @@ class Film:
         return not (is_cut and is_sliding and time - held.cut_at < TRACKING.crossing_seconds)
 
     def _objection(self, track: TrackedThing) -> str | None:
-        if track.box.side < HOLDING.least_side:
-            return hints.TOO_SMALL
-        return range_hint(track.box, self._prepared, self._station)
+        return objection_to(track.box, self._prepared, self._station)
 
     def _finish(self, elapsed: float) -> None:
         prepared, tracker = self._prepared, self.tracker

@@ -1,7 +1,7 @@
 """Capture's loop, for cameras, videos and photos alike. It knows no socket, and no clock."""
 
 from showtell_capture import hints
-from showtell_capture.attention.depth_range import range_hint, within_range
+from showtell_capture.attention.depth_range import objection_to, within_range
 from showtell_capture.attention.measurement import Measurement
 from showtell_capture.attention.photos import subject_of
 from showtell_capture.attention.windows import Steps, Windows
@@ -125,12 +125,12 @@ class Loop:
             things = [((yield from windows.in_box(box)), 1)]
         elif not (hint := prepared.blinded):
             thing, hint = yield from subject_of(windows, self._mode == "lesson photo")
-            if thing and thing.box.side < HOLDING.least_side:
-                hint = hints.TOO_SMALL
-            elif thing and not (far := range_hint(thing.box, prepared, self._station)):
-                things = [(thing, thing.score)]
+            if thing is None:
+                hint = hints.light_hint(prepared.smooth) or hint
+            elif objection := objection_to(thing.box, prepared, self._station):
+                hint = objection
             else:
-                hint = far if thing else hints.light_hint(prepared.smooth) or hint
+                things = [(thing, thing.score)]
         state: TrackState = "found" if self._mode == "search" else "held"
         tracks = [
             _track(number, state, thing.box, score, prepared)

@@ -24,14 +24,6 @@ def filled(mask: Map) -> Map:
     return cv2.drawContours(solid, outlines, -1, 1, cv2.FILLED) > 0
 
 
-def largest_components(mask: Map, least_share: float, most: int = 4) -> list[Map]:
-    """The largest connected parts that each cover that share of the map, largest first."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    largest = np.argsort(-areas, kind="stable")[:most]
-    return [labels == index + 1 for index in largest if areas[index] >= least_share * mask.size]
-
-
 def rim(mask: Map, width: int = 2) -> Map:
     """The part of the mask that lies along the map's edge."""
     edge = mask.copy()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from showtell_capture import hints
+from showtell_capture.parameters import HOLDING
 from showtell_capture.preprocessor import PreparedFrame
 from showtell_common.config.stations import StationSettings
 from showtell_common.imaging.masks import opened
@@ -23,8 +24,10 @@ def within_range(foreground: Map, prepared: PreparedFrame, station: StationSetti
     return np.where(metres > station.far, np.float32(-1), foreground)
 
 
-def range_hint(box: Region, prepared: PreparedFrame, station: StationSettings) -> str | None:
-    """None for a thing that is in range, or whose depth is not measured."""
+def objection_to(box: Region, prepared: PreparedFrame, station: StationSettings) -> str | None:
+    """Why a thing is too small or out of range. One whose depth is not measured is in range."""
+    if box.side < HOLDING.least_side:
+        return hints.TOO_SMALL
     if (position := prepared.position(box)) is None or station.near <= position[2] <= station.far:
         return None
     return hints.TOO_FAR if position[2] > station.far else hints.TOO_NEAR

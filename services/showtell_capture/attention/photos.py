@@ -25,9 +25,8 @@ def subject_of(windows: Windows, teaching: bool) -> Steps[tuple[Measurement | No
     }
     for first in sorted(merits, key=merits.__getitem__, reverse=True)[:2]:
         (again,) = yield from windows.closer([first])
-        if (first.score + (again.score if again else 0)) / 2 * shown(
-            first
-        ) >= HOLDING.photo_evidence:
+        score = (first.score + (again.score if again else 0)) / 2
+        if score * shown(first) >= HOLDING.photo_evidence:
             rivals = sum(each >= HOLDING.rival_share * merits[first] for each in merits.values())
             return again or first, hints.TWO_OBJECTS if rivals > 1 else None
     if has_person:

@@ -81,6 +81,9 @@ class TrackedThing:
             self.shown += TRACKING.smoothing * (shown - self.shown)
         self.is_touched, self.lost_at = measured.is_touched, None
 
+    def rate_miss(self) -> None:
+        self.score *= 1 - TRACKING.smoothing
+
     def check_stillness(self, prepared: PreparedFrame, people: Map) -> None:
         self.is_still = self._edges.are_in_place(prepared.smooth, people)
 

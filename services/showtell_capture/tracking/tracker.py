@@ -57,9 +57,7 @@ class Tracker:
 
     def start(self, thing: Measurement) -> TrackedThing | None:
         """None for a part or a double of a thing that has its track."""
-        time = self._prepared.time
-        present = (each for each in self.tracks if each.is_still or each.measured_at == time)
-        if any(thing.covered(each.measured) > WINDOWS.same_area for each in present):
+        if any(thing.covered(each.measured) > WINDOWS.same_area for each in self._present()):
             return None
         return self._add(thing)
 
@@ -95,7 +93,7 @@ class Tracker:
     def miss(self, track: TrackedThing) -> None:
         """The pixels of a still thing vouch for it."""
         if track.is_still and track.state == "held":
-            track.score *= 1 - TRACKING.smoothing
+            track.rate_miss()
         elif track.state == "placed" and track.is_still is False and track.is_only_shifted:
             track.move_to(track.carried(), self._prepared, self._foreground)
         elif not track.is_still and track.lost_at is None:
@@ -115,10 +113,15 @@ class Tracker:
                 self.tracks.remove(track)
         self._drop_doubles()
 
+    def _present(self) -> list[TrackedThing]:
+        """The tracks whose outlines hold for this frame."""
+        time = self._prepared.time
+        return [each for each in self.tracks if each.is_still or each.measured_at == time]
+
     def _drop_doubles(self) -> None:
         """Two tracks come to one thing when the detector first sees it in parts."""
         time = self._prepared.time
-        present = [each for each in self.tracks if each.is_still or each.measured_at == time]
+        present = self._present()
         present.sort(key=lambda each: (each.state != "found", each.views > 0, each.score))
         for lesser, better in combinations(present, 2):
             is_news = time in (lesser.measured_at, better.measured_at) and lesser in self.tracks
