@@ -31,6 +31,18 @@ class HubFile:
     checksum: str
     """A name from `hashlib`, a colon and the digest, as in `sha256:9f86…`."""
     name: str = "model.safetensors"
+    span: tuple[int, int] | None = None
+    """The only bytes to fetch, as start and exclusive end. The checksum covers these alone."""
+
+
+@dataclass(frozen=True)
+class _Source:
+    """What one download fetches, and how it reports. The fields are those of `download`."""
+
+    url: httpx.URL
+    span: tuple[int, int] | None
+    title: str
+    progress: Callable[[int], None]
 
 
 def downloads_of(repository: str, revision: str, models: Path) -> Path:
@@ -40,11 +52,13 @@ def downloads_of(repository: str, revision: str, models: Path) -> Path:
 def fetch(file: HubFile, models: Path) -> Path:
     """The file's path in the cache `models`, after a download if need be."""
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
+    name = f"{file.name}.{file.span[0]}-{file.span[1]}" if file.span else file.name
     return download(
         f"{hub}/{file.repository}/resolve/{file.revision}/{file.name}",
-        downloads_of(file.repository, file.revision, models) / file.name,
+        downloads_of(file.repository, file.revision, models) / name,
         f"The model {file.repository}",
         file.checksum,
+        span=file.span,
     )
 
 
@@ -54,17 +68,19 @@ def download(
     title: str,
     checksum: str | None,
     progress: Callable[[int], None] = lambda _: None,
+    span: tuple[int, int] | None = None,
 ) -> Path:
     """Returns `path`, once it has the checksum. A broken download goes on where it stopped.
 
     `title` begins the error message, and `progress` is told how many bytes have come.
+    With a `span`, only that range of bytes is kept.
     """
     try:
         if not _is_sound(path, checksum):
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{path}.lock"):
                 if not _is_sound(path, checksum):
-                    _replace(httpx.URL(url), path, title, checksum, progress)
+                    _replace(_Source(httpx.URL(url), span, title, progress), path, checksum)
     except _FAULTS as error:
         # The address may hold a password, and the error's own text may quote it.
         raise ShowtellError(
@@ -84,47 +100,51 @@ def _is_sound(path: Path, checksum: str | None) -> bool:
     return found.hexdigest() == digest
 
 
-def _replace(
-    url: httpx.URL, path: Path, title: str, checksum: str | None, progress: Callable[[int], None]
-) -> None:
+def _replace(source: _Source, path: Path, checksum: str | None) -> None:
     """It tries twice, since the first try may have gone on from a damaged part."""
     path.unlink(missing_ok=True)
     partial = Path(f"{path}.partial")
     for _ in range(2):
-        _complete(url, partial, title, progress)
+        _complete(source, partial)
         if partial.stat().st_size > MAX_BYTES:
             partial.unlink()
-            raise ShowtellError(f"{title} is too large, so it was discarded.", "unavailable")
+            raise ShowtellError(f"{source.title} is too large, so it was discarded.", "unavailable")
         if _is_sound(partial, checksum):
             partial.replace(path)
             return
         partial.unlink()
     raise ShowtellError(
-        f"{title} came from {url.host} with the wrong checksum, so it was discarded. "
+        f"{source.title} came from {source.url.host} with the wrong checksum, so it was discarded. "
         "A proxy or a network's login page may be answering in its place.",
         "unavailable",
     )
 
 
-def _complete(url: httpx.URL, partial: Path, title: str, progress: Callable[[int], None]) -> None:
+def _complete(source: _Source, partial: Path) -> None:
     """Tries again for as long as each try gets further."""
     partial.touch()
     while True:
         have = partial.stat().st_size
         try:
-            return _resume(url, partial, title, progress)
+            return _resume(source, partial)
         except httpx.TransportError:
             if partial.stat().st_size <= have:
                 raise
 
 
-def _resume(url: httpx.URL, partial: Path, title: str, progress: Callable[[int], None]) -> None:
-    have = partial.stat().st_size
+def _resume(source: _Source, partial: Path) -> None:
+    url, have = source.url, partial.stat().st_size
+    start, end = source.span or (0, MAX_BYTES + 1)
+    if start + have >= end:
+        return
+    headers = {"Accept-Encoding": "identity"}
+    if have or source.span:
+        headers["Range"] = f"bytes={start + have}-{end - 1 if source.span else ''}"
     with httpx.stream(
         "GET",
         url.copy_with(userinfo=b""),  # httpx logs the address
         auth=(url.username, url.password) if url.userinfo else None,
-        headers={"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {}),
+        headers=headers,
         timeout=PATIENCE,
         verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # it knows a company's own authority
         follow_redirects=True,
@@ -133,17 +153,22 @@ def _resume(url: httpx.URL, partial: Path, title: str, progress: Callable[[int],
             return  # nothing is left to fetch
         response.raise_for_status()
         is_resumed = response.status_code == httpx.codes.PARTIAL_CONTENT
-        left = int(response.headers.get("Content-Length", 0))
+        # A server that ignores the range sends the whole file, from which the span is cut here.
+        position = start + have if is_resumed else 0
+        length = int(response.headers.get("Content-Length", 0))
         columns = (*Progress.get_default_columns(), DownloadColumn())
         bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
         with partial.open("ab" if is_resumed else "wb") as file, bar:
-            task = bar.add_task(title, total=file.tell() + left if left else None)
+            origin = position - file.tell()
+            total = min(position + length, end) - origin if length else None
+            task = bar.add_task(source.title, total=total)
             for block in response.iter_bytes():
-                file.write(block)
-                if file.tell() > MAX_BYTES:
+                file.write(block[max(start - position, 0) : end - position])
+                position = min(position + len(block), end)
+                bar.update(task, completed=position - origin)
+                source.progress(file.tell())
+                if position == end:
                     return
-                bar.update(task, completed=file.tell())
-                progress(file.tell())
 
 
 def _cause(error: Exception) -> str:

@@ -1,10 +1,12 @@
 import hashlib
+import random
 import shutil
 import ssl
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -28,15 +30,17 @@ VOICE = "en_US-ljspeech-medium"
 
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
-        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
-        self.server.starts.append(start)
+        asked = self.headers.get("Range") if self.server.knows_ranges else None
+        first, last = (asked or "bytes=0-").removeprefix("bytes=").split("-")
+        self.server.starts.append(int(first))
         if (body := self.server.content(self.path.rpartition("/")[2])) is None:
             self.send_error(403)
         else:
-            self.send_response(206 if start else 200)
-            self.send_header("Content-Length", str(len(body) - start))
+            body = body[int(first) : int(last) + 1 if last else None]
+            self.send_response(206 if asked else 200)
+            self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            self.wfile.write(body[start:])
+            self.wfile.write(body[: self.server.breaks_after])
 
 
 @contextmanager
@@ -46,6 +50,7 @@ def serving(monkeypatch, tls=None):
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.starts, server.content = [], lambda name: WEIGHTS
+        server.knows_ranges, server.breaks_after = True, None
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         scheme = "https" if tls else "http"
         monkeypatch.setenv("HF_ENDPOINT", f"{scheme}://127.0.0.1:{server.server_port}")
@@ -70,6 +75,36 @@ def test_a_broken_download_goes_on_or_starts_again(tmp_path, hub, part, starts):
     assert fetch(FILE, tmp_path).read_bytes() == WEIGHTS
     assert fetch(FILE, tmp_path).exists()
     assert hub.starts == starts
+
+
+def span_of(content, start, end):
+    checksum = f"sha256:{hashlib.sha256(content[start:end]).hexdigest()}"
+    return replace(FILE, checksum=checksum, span=(start, end))
+
+
+@pytest.mark.parametrize("knows_ranges", [True, False])
+def test_spans_of_one_file_are_kept_apart(tmp_path, hub, knows_ranges):
+    content = random.Random(0).randbytes(300_000)  # several of the client's blocks
+    hub.content, hub.knows_ranges = lambda name: content, knows_ranges
+    spans = [(0, 50), (70_001, 200_003), (250_000, 300_000)]
+    paths = [fetch(span_of(content, *span), tmp_path) for span in spans]
+    assert [path.read_bytes() for path in paths] == [content[start:end] for start, end in spans]
+    assert hub.starts == ([0, 70_001, 250_000] if knows_ranges else [0, 0, 0])
+
+
+def test_a_broken_span_goes_on_where_it_stopped(tmp_path, hub):
+    hub.breaks_after = 300
+    assert fetch(span_of(WEIGHTS, 101, 900), tmp_path).read_bytes() == WEIGHTS[101:900]
+    assert hub.starts == [101, 401, 701]
+
+
+def test_a_broken_span_starts_again_where_ranges_are_ignored(tmp_path, hub):
+    hub.knows_ranges, hub.breaks_after = False, 300
+    with pytest.raises(ShowtellError, match="could not be downloaded"):
+        fetch(span_of(WEIGHTS, 101, 900), tmp_path)
+    hub.breaks_after = None
+    assert fetch(span_of(WEIGHTS, 101, 900), tmp_path).read_bytes() == WEIGHTS[101:900]
+    assert len(hub.starts) == 3
 
 
 def test_a_login_page_is_kept_as_no_model(tmp_path, hub):
