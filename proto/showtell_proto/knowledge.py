@@ -62,6 +62,8 @@ class MemoryState(Message):
     """The space that memory is changing to."""
     progress: float | None = None
     """The share of the stored views that have their vector in `next_space`."""
+    blind: bool = False
+    """After an upgrade, it names nothing until every object has a few new vectors."""
     min_confidence: float = 0.0
     """Below this probability the answer is `unknown`."""
 

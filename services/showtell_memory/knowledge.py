@@ -25,6 +25,7 @@ from showtell_proto.sight import Detection
 GUESSES = 3
 LOOK_ALIKE_VIEWS = 6
 """So many of an object's views are tried against the other objects."""
+NEW_FEATURES = "Memory is computing new features from its pictures; try again soon."
 
 
 class Knowledge:
@@ -37,8 +38,10 @@ class Knowledge:
         self.categories = CategoryMemory(store, space, categories)
         self.recognizer = Recognizer(self.objects, store.pictures)
         self.min_confidence = DEFAULT_MIN_CONFIDENCE
+        self.is_partial = False
+        """Some stored views lack their vector, as after an upgrade. It guesses no categories."""
         self.is_blind = False
-        """The stored vectors are of a space that this release no longer has."""
+        """Some object has too few vectors so far, and a look-alike could take its place."""
         self.revision = 0
         """Counts the edits. Unlike `version`, it stays while a lesson only gains views."""
         self._store = store
@@ -49,7 +52,7 @@ class Knowledge:
     @property
     def version(self) -> object:
         """Changes with all that outdates earlier answers."""
-        return self.objects.version, self.categories.version, self.min_confidence
+        return self.objects.version, self.categories.version, self.min_confidence, self.is_blind
 
     def loading(self) -> Steps[None]:
         self.refresh()
@@ -112,6 +115,8 @@ class Knowledge:
             distance, view = self.objects.nearest(named, seen[-1].detection.vector) or (0.0, 0)
             ranked = [RankedObject(named, 1.0, distance, view)]
         found = self._decided(ranked, seen[len(seen) // 2].detection)
+        if self.is_partial and found.state == "unknown":
+            found = found.model_copy(update={"hint": NEW_FEATURES})
         labels = {**self.categories.learner.decide([self._labels_of(each) for each in seen])}
         if found.object is not None:
             labels |= self.categories.of_object(found.object)
@@ -167,7 +172,7 @@ class Knowledge:
 
     def _labels_of(self, seen: Observation) -> Labels:
         version, labels = self._labels.get(seen, (-1, {}))
-        if version != self.categories.version and not self.is_blind:
+        if version != self.categories.version and not self.is_partial:
             view = seen.detection
             cues = ViewCues(self.space, view.vector, view.picture, view.mask)
             labels = self.categories.detect(cues)

@@ -179,6 +179,7 @@ class MemoryCore:
             consolidating=self._steps is not None,
             next_space=self.embedding.space.name if self.embedding else None,
             progress=self.embedding.progress if self.embedding else None,
+            blind=self.knowledge.is_blind,
             min_confidence=self.knowledge.min_confidence,
         )
 
@@ -228,7 +229,8 @@ class MemoryCore:
             opened[0].lesson = opened[1]
         follow_edits(self._showings(), edits, self._store)
         self._refresh(edits.changed)
-        self._features.follow()
+        if isinstance(order, commands.ChangeFeatures | commands.UndoLast):
+            self._features.follow()
         return edits.changes
 
     def _forget_on_full_disk(
@@ -310,6 +312,6 @@ class MemoryCore:
     def _working(self) -> Steps[None]:
         if self._features.is_ready and not self._learning:
             yield from self._features.steps()
-        if not self.knowledge.is_blind:
+        if not self.knowledge.is_partial:  # no prototype is saved from a part of the views
             yield from self.knowledge.categories.consolidating()
             yield from self.objects.consolidating({e for e in self._learning if isinstance(e, int)})

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from showtell_common.errors import ShowtellError
 from showtell_memory import search
 from showtell_memory.edits import no_such_object, no_such_view
-from showtell_memory.knowledge import Knowledge
+from showtell_memory.knowledge import NEW_FEATURES, Knowledge
 from showtell_memory.showings.footage import recognize
 from showtell_memory.storage.store import Store
 from showtell_memory.undoing import undoable
@@ -18,9 +18,7 @@ def answer(
 ) -> outcomes.Outcome:
     match order:
         case commands.Recognize() | commands.Judge() if knowledge.is_blind:
-            raise ShowtellError(
-                "Memory is computing new features from its pictures; try again soon.", "unavailable"
-            )
+            raise ShowtellError(NEW_FEATURES, "unavailable")
         case commands.Recognize():
             return recognize(order.footage, knowledge)
         case commands.Judge():

@@ -85,7 +85,8 @@ class MemoryService(Node):
             self._memory.tidy()
             self._transfers.tidy(now)
             self._report_problem(now)
-        self._jobs.advance(self._memory.embedding)
+        if embedding := self._memory.embedding:
+            self._jobs.advance(embedding, now, self._is_teacher_waiting())
         while (is_busy := self._memory.work()) and time.monotonic() - now < WORK_SLICE:
             pass
         if is_busy:
@@ -93,7 +94,7 @@ class MemoryService(Node):
         if self.space != self._memory.knowledge.space.name:
             self._announce_space(now)
         for command, since in list(self._waiting.values()):
-            if not is_busy or now - since > SETTLE_SECONDS:
+            if not (is_busy or self._memory.knowledge.is_blind) or now - since > SETTLE_SECONDS:
                 self._execute(self._waiting.pop(command.id)[0], now)
 
     def close(self) -> None:
@@ -129,6 +130,11 @@ class MemoryService(Node):
             self._send_percept(station.percept(now))
         else:
             self.counts["dropped"] += 1
+
+    def _is_teacher_waiting(self) -> bool:
+        """For live views, that is. While memory is blind, it is the embedding that they need."""
+        showings = (station.showing for station in self._memory.stations.values())
+        return not self._memory.knowledge.is_blind and any(e and not e.steady for e in showings)
 
     def _report_problem(self, now: float) -> None:
         if self._memory.disk.is_full():

@@ -171,7 +171,9 @@ class Memory(Methods):
 
     def _undo(self, lesson_id: int | None) -> Change:
         order = commands.UndoLast() if lesson_id is None else commands.Undo(lesson=lesson_id)
-        return self._session().ask(order).changes[-1]
+        change = self._session().ask(order).changes[-1]
+        settle_features(self._session(), None)  # views that come back may lack their vectors
+        return change
 
 
 def _showings(files: Files, skipped: Skipped) -> Iterator[tuple[str, Iterator[Frame]]]:

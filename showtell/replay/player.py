@@ -59,7 +59,7 @@ def replay(path: Path, settings: Settings) -> Replay:
             raise ShowtellError(f"{path} has no frame that memory answered; record again.")
         file.unpack_memory(data)
         with closing(MemoryCore.of(settings, Registry(settings).spaces)) as memory:
-            if memory.knowledge.is_blind:  # another release made its vectors
+            if memory.knowledge.is_partial:  # another release made its vectors
                 settle_features(Local(settings, memory), None)
             player = _Player(file, events, memory, settings)
             lines = compared(lines_of(events), lines_of(player.play()))

@@ -22,6 +22,7 @@ from showtell_common.bus.remote import Remote, ask_through
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import features_of
+from showtell_common.timing import Every
 from showtell_memory.storage.lock import FolderLock, Running
 from showtell_proto.base import Vector
 from showtell_proto.commands import (
@@ -50,6 +51,8 @@ SOURCE = "command line"
 PATIENCE = 120.0
 """Seconds for an answer, since memory takes a large import in one step, and for any progress."""
 BATCH = 32
+REPORT_SECONDS = 10.0
+"""Where no progress bar can be drawn, as in a log or a notebook, a line is printed this often."""
 MOST_THREADS = 4
 """The networks are too small to gain from more."""
 
@@ -138,12 +141,13 @@ class Local:
         return self._vision_in(space).embed_all(space, views)
 
     def advance(self) -> None:
-        embedding = self._memory.embedding
-        if embedding and (batch := embedding.batch(BATCH)):
-            vectors = self.embed(embedding.space.name, list(batch.values()))
-            embedding.take(dict(zip(batch, vectors, strict=True)))
-        else:
-            self._memory.consolidate()
+        with self._turn:
+            embedding = self._memory.embedding
+            if embedding and (batch := embedding.batch(BATCH)):
+                vectors = self.embed(embedding.space.name, list(batch.values()))
+                embedding.take(dict(zip(batch, vectors, strict=True)))
+            else:
+                self._memory.consolidate()
 
 
 class _LazyVision:
@@ -210,25 +214,48 @@ def state_of(session: Session) -> MemoryState:
 
 
 def settle_features(session: Session, wanted: FeatureKind | None) -> str:
-    """Changes to the wanted features, or finishes a change that was begun. Gives the space."""
+    """Changes to the wanted features, or finishes a change that was begun. Gives the space.
+
+    After an upgrade, it waits for a running system only until that can name things.
+    """
     if wanted:
         session.ask(ChangeFeatures(features=wanted))
-    state, moved_at = state_of(session), time.monotonic()
+    state = state_of(session)
+    if _must_wait(session, state):
+        state = _wait_for_features(session, state)
     if state.next_space:
-        console = Console(stderr=True)
-        console.print(f"Changing memory's features to {features_of(state.next_space)}.")
-        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("Computing features", total=1)
-            while state.next_space:
-                bar.update(task, completed=state.progress)
-                session.advance()
-                before, state = state, state_of(session)
-                if state != before:
-                    moved_at = time.monotonic()
-                elif time.monotonic() - moved_at > PATIENCE:
-                    raise ShowtellError(
-                        "The change of features waits for a vision worker, and will go on "
-                        "when there is one.",
-                        "unavailable",
-                    )
+        done = f"{state.progress:.0%} of its new features"
+        print(f"Memory has computed {done}, and may miss things until it has all.", file=sys.stderr)
     return state.space
+
+
+def _must_wait(session: Session, state: MemoryState) -> bool:
+    answers = isinstance(session, Connected) and state.next_space == state.space and not state.blind
+    return state.next_space is not None and not answers
+
+
+def _wait_for_features(session: Session, state: MemoryState) -> MemoryState:
+    console, moved_at = Console(stderr=True), time.monotonic()
+    if state.next_space == state.space:
+        console.print("The features have changed, so each stored picture gets a new vector.")
+    else:
+        console.print(f"Changing memory's features to {features_of(state.next_space or '')}.")
+    report = Every(REPORT_SECONDS)
+    report.due(moved_at)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Computing features", total=1)
+        while _must_wait(session, state):
+            bar.update(task, completed=state.progress)
+            if bar.disable and report.due(time.monotonic()):
+                console.print(f"Computing features: {state.progress:.0%}")
+            session.advance()
+            before, state = state, state_of(session)
+            if state != before:
+                moved_at = time.monotonic()
+            elif time.monotonic() - moved_at > PATIENCE:
+                raise ShowtellError(
+                    "The change of features waits for a vision worker, and will go on "
+                    "when there is one.",
+                    "unavailable",
+                )
+    return state

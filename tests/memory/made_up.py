@@ -186,5 +186,14 @@ def tables(path, *names):
         return [database.execute(f"SELECT * FROM {n} ORDER BY 1, 2").fetchall() for n in names]
 
 
+def outdate(data):
+    """Makes the folder's vectors and prototypes those of a release with other features."""
+    with closing(sqlite3.connect(data / DATABASE)) as database, database:
+        database.execute("PRAGMA secure_delete = ON")
+        database.execute("UPDATE vectors SET space = 'deep-0', vector = x'00'")
+        database.execute("UPDATE consolidated SET recipe = 'deep-0'")
+        database.execute("UPDATE features SET space = 'deep-0', wanted = 'deep-0'")
+
+
 def sides(thing, numbers):
     return {(thing, side) for side in numbers}

@@ -14,7 +14,7 @@ from showtell_proto.work import Pictures
 from showtell_vision.features.deep import DEEP
 from showtell_vision.features.hierarchy import HIERARCHY
 from tests import scenes
-from tests.memory.made_up import footage_of
+from tests.memory.made_up import footage_of, outdate
 from tests.memory.services import running, wait_until_consolidated
 from tests.running import showtell
 from tests.waiting import wait_for
@@ -88,9 +88,7 @@ def test_a_picture_that_cannot_be_read_holds_nothing_up(settings):
 
 
 def test_a_new_release_computes_its_own_vectors_unasked(settings, desk, filmed):
-    with closing(sqlite3.connect(settings.data / DATABASE)) as database, database:
-        database.execute("UPDATE vectors SET space = 'deep-0', vector = x'00'")
-        database.execute("UPDATE features SET space = 'deep-0', wanted = 'deep-0'")
+    outdate(settings.data)
     desk.restart()
     assert list(desk.objects()) == [CUP, BOX]
     assert desk.do(Recognize(footage=filmed(CUP))).reason == "unavailable"

@@ -57,11 +57,21 @@ class VectorStore:
             view,
         )
 
-    def lacking(self, space: str) -> list[int]:
+    def lacking(self, space: str) -> set[int]:
         """The views that have no vector in this space yet."""
         query = """SELECT id FROM views INDEXED BY views_of_lesson WHERE NOT EXISTS
                    (SELECT 1 FROM vectors WHERE view = id AND space = ?)"""
-        return sorted(view for (view,) in self._run(query, space))
+        return {view for (view,) in self._run(query, space)}
+
+    def views_by_subject(self) -> list[list[list[int]]]:
+        """For each object, and each showing that has labels alone, the views of each lesson."""
+        subjects: dict[int | str, dict[int, list[int]]] = {}
+        for subject, lesson, view in self._run(
+            """SELECT coalesce(object, showing), lesson, views.id
+               FROM lessons JOIN views ON lesson = lessons.id ORDER BY lesson, views.id"""
+        ):
+            subjects.setdefault(subject, {}).setdefault(lesson, []).append(view)
+        return [list(lessons.values()) for lessons in subjects.values()]
 
     def of_view(self, view: int, space: FeatureSpace) -> Vector | None:
         query = "SELECT vector FROM vectors WHERE view = ? AND space = ?"
