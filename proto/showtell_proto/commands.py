@@ -162,6 +162,13 @@ class DescribeObject(Expecting[outcomes.Details]):
     object: RowId
 
 
+class ListTwins(Expecting[outcomes.Twins]):
+    """The objects that look the same as this one. One that is gone has none."""
+
+    kind: Literal["list_twins"] = "list_twins"
+    object: RowId
+
+
 class ReadView(Expecting[outcomes.ViewPictures]):
     kind: Literal["read_view"] = "read_view"
     view: RowId
@@ -206,6 +213,7 @@ Query = (
     | Judge
     | ListObjects
     | DescribeObject
+    | ListTwins
     | ReadView
     | ReadSighting
     | ListLessons

@@ -32,6 +32,15 @@ class LookAlike(Message):
     """Of the one object's views, the share that would pass for this other one."""
 
 
+class Twin(Message):
+    """Another object, whose looks the lessons do not tell from those of the one in question."""
+
+    object: int
+    name: str
+    by_size: bool = False
+    """Their sizes differ, which tells them apart wherever size can be measured."""
+
+
 class Sighting(Message):
     object: int
     station: Station
@@ -132,6 +141,10 @@ class Change(Message):
     """Those in the name, or those that were given, undone or added."""
     left_out: list[Interval] = []
     """The first and last second of each part of a taught video that showed another object."""
+    confused_with: list[Twin] = []
+    """In the answer to a lesson: the objects that look the same as this one. The log omits them."""
+    warning: str | None = None
+    """Says so, and what to do. Of lessons taught together, one has it for each group of twins."""
     facet: str | None = None
     """Of an added category."""
     features: FeatureKind | None = None

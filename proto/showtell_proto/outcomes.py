@@ -3,7 +3,7 @@
 from typing import Literal
 
 from showtell_proto.base import Message
-from showtell_proto.knowledge import Change, KnownObject, Lesson, MemoryState, ObjectDetails
+from showtell_proto.knowledge import Change, KnownObject, Lesson, MemoryState, ObjectDetails, Twin
 from showtell_proto.percepts import FileVerdict, Percept
 from showtell_proto.sight import Feedback
 from showtell_proto.work import Found
@@ -35,6 +35,11 @@ class Objects(Message):
 class Details(Message):
     kind: Literal["details"] = "details"
     details: ObjectDetails
+
+
+class Twins(Message):
+    kind: Literal["twins"] = "twins"
+    twins: list[Twin]
 
 
 class Lessons(Message):
@@ -81,6 +86,7 @@ Outcome = (
     | Changes
     | Objects
     | Details
+    | Twins
     | Lessons
     | Recognized
     | Perceived

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from showtell_proto.base import Box, Message, Point, Position, Station
+from showtell_proto.knowledge import Twin
 from showtell_proto.requests import Id
 
 State = Literal["nothing", "unknown", "known", "offline"]
@@ -33,7 +34,9 @@ class Verdict(Message):
     categories: list[str] = []
     """In the order of the facets, so that they read as "green car"."""
     candidates: list[str] = []
-    """The names of two objects that match about equally."""
+    """The names of two or more objects that match about equally."""
+    suggestion: str | None = None
+    """An everyday English noun that may fit an unknown thing. It is no name until it is taught."""
     distance: float | None = None
     """From the nearest view to the best guess."""
     nearest_view: int | None = None
@@ -53,6 +56,8 @@ class Span(Message):
     state: State
     name: str | None
     confidence: float
+    candidates: list[str] = []
+    """The names of two or more objects that match about equally."""
 
 
 class FileVerdict(Verdict):
@@ -74,6 +79,8 @@ class ObjectInView(Message):
     name: str | None = None
     object: int | None = None
     confidence: float = 0.0
+    candidates: list[str] = []
+    """The names of two or more objects that match about equally."""
     box: Box
     outline: list[Point] = []
     settled: bool = True
@@ -97,6 +104,8 @@ class Percept(Verdict):
     """That lesson is still storing views."""
     stored: int = 0
     """Views that the lesson has stored."""
+    confused_with: list[Twin] = []
+    """The objects that look the same as the lesson's, after the views that it has stored so far."""
     sensory: int = 0
     """Views in the sensory memory."""
     outline: list[Point] = []

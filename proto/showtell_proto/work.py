@@ -27,6 +27,8 @@ class Found(Message):
     object: int | None = None
     confidence: float = 0.0
     """From 0 to 1: the probability that the best guess is right."""
+    candidates: list[str] = []
+    """The names of two or more objects that match about equally."""
     box: Box
     outline: list[Point] = []
 
