@@ -19,6 +19,18 @@ Cutouts = Annotated[
 
 
 @app.command()
+def sets(
+    work: Annotated[Path, Argument(help="The folder for all that is fetched and made.")],
+) -> None:
+    """Fetch the sets for fitting the whitening and the calibration, into WORK/sets."""
+    from training.features.sets import cut_set, recipes
+
+    for name, recipe in recipes().items():
+        cut_set(recipe, work / "clones", work / "sets" / name)
+        print(f"Wrote {work / 'sets' / name}.")
+
+
+@app.command()
 def whitening(
     folders: Annotated[list[Path], Argument(help="Folders with one entry for each object.")],
     out: Out = Path(),
