@@ -12,7 +12,7 @@ from showtell_common.footage.timeline import QUITE_DIFFERENT
 from showtell_memory.categories.cues import ViewCues
 from showtell_memory.categories.facets import Labels
 from showtell_memory.categories.memory import CategoryMemory, Subject
-from showtell_memory.recognition.hints import why_unknown
+from showtell_memory.recognition.hints import Hints
 from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
@@ -45,6 +45,7 @@ class Knowledge:
         self.revision = 0
         """Counts the edits. Unlike `version`, it stays while a lesson only gains views."""
         self._store = store
+        self._hints = Hints(store.pictures)
         self._settings = categories, consolidating
         self._known: dict[int, KnownObject] = {}
         self._labels: WeakKeyDictionary[Observation, tuple[int, Labels]] = WeakKeyDictionary()
@@ -67,6 +68,7 @@ class Knowledge:
         objects.version, learned.version = versions
         self.objects, self.categories, self._known = objects, learned, {}
         self.recognizer = Recognizer(objects, self._store.pictures)
+        self._hints = Hints(self._store.pictures)
 
     def refresh(self, changed: Collection[Subject] = ()) -> None:
         """After any edit. `changed` are those whose views are not the same."""
@@ -166,7 +168,8 @@ class Knowledge:
         elif contenders:
             told |= {"state": "unknown", "candidates": [each.name for each in guesses[:2]]}
         else:
-            hint = why_unknown(seen, self._store.pictures(best.view), best.probability)
+            taught = self._store.views_of(best.object)
+            hint = self._hints.why_unknown(seen, taught, best.probability)
             told |= {"state": "unknown", "hint": hint}
         return Verdict.model_validate(told | {"distance": best.distance, "box": seen.box})
 

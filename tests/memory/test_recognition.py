@@ -95,7 +95,7 @@ def test_taught_in_colour_and_shown_in_grey_is_named_or_explained(taught, filmed
 
 def test_an_unknown_thing_in_the_dark_is_explained(taught, filmed, altered):
     dark = altered(filmed(scenes.NAMES[4]), lambda picture, mask: (picture // 7, mask))
-    assert taught.verdict(dark).hint == hints.TOO_DARK
+    assert taught.verdict(dark).hint == hints.DARKER
 
 
 def test_pictures_of_160_pixels_keep_working(desk, filmed, altered):
