@@ -12,11 +12,11 @@ from tests.waiting import wait_for
 
 
 @contextmanager
-def running(settings):
+def running(settings, worker=VisionService):
     """Gives the worker, and the settings with the hub's address."""
     settings = settings.model_copy(update={"hub": f"127.0.0.1:{free_hub_port('127.0.0.1')}"})
     with ExitStack() as stack:
-        for kind in (HubService, MemoryService, VisionService):
+        for kind in (HubService, MemoryService, worker):
             service = kind(settings, SPACES) if kind is MemoryService else kind(settings)
             stack.enter_context(service.in_background())
         yield service, settings

@@ -1,12 +1,24 @@
 """After an upgrade, memory answers while its pictures get new vectors."""
 
+import math
+from concurrent.futures import Future
+from types import SimpleNamespace
+
 import pytest
 
+from showtell.runtime.session import open_session, settle_features, state_of
+from showtell_common.bus.remote import JOBS_AT_ONCE
+from showtell_common.config.settings import Settings
+from showtell_memory.embedding_jobs import YIELDING_SECONDS, EmbeddingJobs
 from showtell_memory.knowledge import NEW_FEATURES
 from showtell_memory.switching import FIRST_VIEWS
 from showtell_proto.commands import ChangeFeatures, Forget, Recognize, RemoveView, Rename, UndoLast
+from showtell_proto.work import JobDone
 from showtell_vision.features.hierarchy import HIERARCHY
+from showtell_vision.service import VisionService
 from tests.memory.made_up import detection_of, footage_of, outdate, sides
+from tests.memory.services import running
+from tests.waiting import wait_for
 
 THINGS, VIEWS = ("red cup", "box", "pen"), 64
 FIRST = len(THINGS) * FIRST_VIEWS
@@ -26,15 +38,37 @@ def upgraded(desk):
     return desk
 
 
+def shown_in(pictures):
+    thing, side = pictures.picture.decode().split(">")[0].removeprefix("<picture of ").split("/")
+    return thing, int(side)
+
+
+class Worker(VisionService):
+    """It knows the made-up pictures' vectors, and takes no more jobs after `most`."""
+
+    most, done = FIRST + JOBS_AT_ONCE, 0
+
+    def tick(self, now):
+        if self.done < self.most:
+            super().tick(now)
+
+    def _loaded(self, kind):
+        return self
+
+    def _work(self, job, vision):
+        self.done += 1
+        vectors = [detection_of(*shown_in(each)).vector for each in job.pictures]
+        self.send(JobDone(id=job.id, to=job.sender, vectors=vectors, space=job.space))
+
+
 def embed(desk, count=1000):
     """Does a worker's part for so many views, and gives the thing and the side of each."""
     batch = desk.memory.embedding.batch(count)
-    texts = (each.picture.decode().split(">")[0] for each in batch.values())
-    shown = [text.removeprefix("<picture of ").split("/") for text in texts]
+    shown = [shown_in(each) for each in batch.values()]
     vectors = [detection_of(thing, side).vector for thing, side in shown]
     desk.memory.embedding.take(dict(zip(batch, vectors, strict=True)))
     desk.memory.consolidate()
-    return {(thing, int(side)) for thing, side in shown}
+    return set(shown)
 
 
 def test_the_first_views_are_spread_over_every_object_and_lesson(desk):
@@ -119,3 +153,25 @@ def test_other_features_that_are_chosen_meanwhile_are_the_only_ones_computed(upg
     upgraded.do(ChangeFeatures(features="hierarchy"))
     state = upgraded.memory.state()
     assert (state.space, state.next_space, state.blind) == (HIERARCHY.name, HIERARCHY.name, True)
+
+
+def test_a_running_system_is_waited_for_only_until_it_can_name(upgraded, capsys):
+    upgraded.memory.close()
+    settings = Settings(data=upgraded.data)
+    with running(settings, Worker) as (worker, _), open_session(settings) as session:
+        settle_features(session, None)
+        assert "may miss things" in capsys.readouterr().err
+        assert session.ask(Recognize(footage=footage_of("pen", [100, 101]))).verdict.name == "pen"
+        worker.most = math.inf
+        wait_for(lambda: not state_of(session).next_space, "the last vector")
+
+
+def test_jobs_yield_to_a_station_but_never_stop(upgraded):
+    sent = []
+    node = SimpleNamespace(instance="m", request=lambda job, *_: sent.append(job) or Future())
+    jobs, embedding = EmbeddingJobs(node), upgraded.memory.embedding
+    for now in (0, 0.1, 0.2, YIELDING_SECONDS, YIELDING_SECONDS + 0.1):
+        jobs.advance(embedding, now, is_yielding=True)
+    assert len(sent) == 2
+    jobs.advance(embedding, YIELDING_SECONDS + 0.2, is_yielding=False)
+    assert [len(job.pictures) for job in sent] == [1] * JOBS_AT_ONCE
