@@ -1,5 +1,6 @@
 """Answers to questions about what is known, and where it was seen. None changes the memory."""
 
+from showtell_common.language.twins import any_of
 from showtell_dialogue.lexicon import NAMES_LISTED, Lexicon
 from showtell_dialogue.meaning import Meaning
 from showtell_dialogue.sightings import Departure, Sightings
@@ -105,7 +106,11 @@ class Answers:
         in_view = [each.object for each in percept.objects]
         shown = [known for known in lexicon.objects if known.id in in_view]
         parts = [state.say("in_view", names=lexicon.list_of(shown))] if shown else []
-        if unknown := in_view.count(None):
+        unsure = [each.candidates for each in percept.objects if each.candidates]
+        for names in dict.fromkeys(tuple(sorted(each)) for each in unsure):
+            listed = any_of(names, lexicon.language.phrases.say)
+            parts.append(state.say("in_view_unsure", names=listed))
+        if unknown := in_view.count(None) - len(unsure):
             key = "in_view_unknown" if unknown == 1 else "in_view_unknowns"
             parts.append(state.say(key, count=unknown))
         return parts or [state.say("offline" if percept.state == "offline" else "nothing")]

@@ -7,8 +7,9 @@ from showtell_dialogue.offers import Offers
 from showtell_dialogue.orders import Orders
 from showtell_dialogue.reports import report_done, report_refused
 from showtell_dialogue.sightings import Sightings
-from showtell_dialogue.state import SPOKEN_YES_SECONDS, DialogueState, Question
-from showtell_proto.commands import Edit, Forget
+from showtell_dialogue.state import SPOKEN_YES_SECONDS, DialogueState, Question, joined
+from showtell_dialogue.twins import TwinWarnings
+from showtell_proto.commands import Confirm, Edit, Forget, Teach
 from showtell_proto.outcomes import Changes, Outcome, Refusal
 from showtell_proto.percepts import Percept
 from showtell_proto.talk import Heard, Say
@@ -23,18 +24,22 @@ class Conversation:
         self._sightings = sightings or Sightings()
         self._state = DialogueState(station, lexicon.language)
         self._offers = Offers(self._state)
+        self._twins = TwinWarnings(self._state)
         self._answers = Answers(self._state, self._sightings)
         self._forgetting: list[int] = []
         """What is left of "forget everything", beginning with the object that memory is at."""
 
     def perceive(self, percept: Percept, now: float) -> Say | None:
-        """What it says unasked: once for each showing, and when a watched object comes or goes."""
+        """What it says unasked: of each showing, of a lesson's twins, and of a watched object."""
         state = self._state
         self._sightings.note(percept, now)
         state.perceive(percept, now)
         self._answers.follow(now)
+        self._twins.follow(now)
         is_checking = state.question is not None and state.question.kind == "request"
         say = None if is_checking else self._answers.announce(self.lexicon, now)
+        if not say and self._offers.may_speak(now):
+            say = self._twins.due(self.lexicon, now)
         say = say or self._offers.perceive(self.lexicon, now)
         return state.note(say, now) if say else state.update_buttons()
 
@@ -62,7 +67,12 @@ class Conversation:
             return state.note(report_refused(order, refusal, state, self.lexicon, now), now)
         assert isinstance(outcome, Changes)
         state.rejected = None
-        return state.note(report_done(order, outcome.changes, state, self.lexicon), now)
+        done = report_done(order, outcome.changes, state, self.lexicon)
+        if isinstance(order, Teach | Confirm):
+            may_wait = not self._offers.is_quiet
+            if warning := self._twins.in_reply(outcome.changes[-1], self.lexicon, may_wait):
+                done = joined(done, warning)
+        return state.note(done, now)
 
     def _step(self, heard: Heard, now: float) -> Say | Edit:
         state = self._state
@@ -135,7 +145,7 @@ class Conversation:
             case "what":
                 return offers.offer(lexicon, now)
             case "certainty" | "explain":
-                return offers.justify(intent == "explain", now)
+                return offers.justify(intent == "explain", lexicon, now)
             case "category":
                 return offers.categorize(meaning.facet, lexicon, now)
             case "quiet" | "speak":

@@ -156,8 +156,9 @@ class Lexicon:
     def describe(self, categories: list[str]) -> str:
         """ "a green car", or "green"."""
         words = " ".join(sorted(categories, key=lambda each: each in self._nouns))
-        if not self.has_noun(categories):
-            return words
+        return self.with_article(words) if self.has_noun(categories) else words
+
+    def with_article(self, words: str) -> str:
         is_vowel = words[0].lower() in self.language.phrases.say["vowels"]
         return self.language.say("thing_before_vowel" if is_vowel else "thing", words=words)
 

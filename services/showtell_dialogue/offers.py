@@ -3,9 +3,10 @@
 import math
 from collections import deque
 
+from showtell_common.language.twins import any_of
 from showtell_dialogue.lexicon import Lexicon
 from showtell_dialogue.state import DialogueState, Kind, Question, is_sure, joined
-from showtell_proto.commands import Confirm, Label
+from showtell_proto.commands import Confirm, Label, Teach
 from showtell_proto.percepts import MAX_IN_VIEW, Percept
 from showtell_proto.talk import Say
 
@@ -70,16 +71,43 @@ class Offers:
             key = "named" if is_sure(percept) else "guess"
             offer = state.ask(self._guess(showing, percept.object), now, key, name=percept.name)
         elif percept.candidates:
-            first, second = percept.candidates
-            offer = state.ask(Question("name", showing), now, "either", first=first, second=second)
+            offer = self._ask_which(percept.candidates, lexicon, now)
         elif percept.categories:
             offer = self._guess_categories(percept.categories, lexicon, now, "looks")
+        elif word := self._suggestion(lexicon):
+            teach = Teach(
+                station=state.station, showing=showing, name=word, if_alike=True, replace=False
+            )
+            guess = Question("guess", showing, teach, "what_then")
+            offer = state.ask(guess, now, "suggestion", thing=lexicon.with_article(word))
         else:
             offer = state.ask(Question("name", showing), now, "unknown")
         self.spoken_for, self._last_subject, self._last_seen = showing, _subject(percept), now
         return offer
 
-    def justify(self, with_reason: bool, now: float) -> Say:
+    def _ask_which(self, names: list[str], lexicon: Lexicon, now: float) -> Say:
+        question = Question("name", self._state.percept.showing)
+        if len(names) == 2:
+            return self._state.ask(question, now, "either", first=names[0], second=names[1])
+        listed = any_of(names, lexicon.language.phrases.say)
+        return self._state.ask(question, now, "any_of", names=listed)
+
+    def _suggestion(self, lexicon: Lexicon) -> str | None:
+        """Memory's words are English. One that got a no is not offered again."""
+        percept = self._state.percept
+        is_english = lexicon.language.phrases.language.code == "en"
+        return (
+            percept.suggestion if is_english and self._state.rejected != percept.showing else None
+        )
+
+    def may_speak(self, now: float) -> bool:
+        """Whether a remark would neither cut in on the teacher nor take a yes from a question."""
+        question = self._state.question
+        if self.is_quiet or (question and question.takes_yes_or_no):
+            return False
+        return now - self.teacher_spoke >= PAUSE_SECONDS
+
+    def justify(self, with_reason: bool, lexicon: Lexicon, now: float) -> Say:
         """How sure it is, or why. If an answer would teach it something, it asks again."""
         state, percept = self._state, self._state.percept
         if percept.showing is None:
@@ -87,6 +115,8 @@ class Offers:
         self.spoken_for = percept.showing
         if percept.lesson is not None and percept.name:
             return state.say("reason_taught", name=percept.name)
+        if percept.candidates:
+            return self._ask_which(percept.candidates, lexicon, now)
         if percept.object is None:
             what = state.ask(Question("name", percept.showing), now, "what_is_it")
             return joined(state.say("reason_unknown"), what)

@@ -61,8 +61,8 @@ class Question:
         return self.kind in ("guess", "request")
 
     def takes_name_for(self, showing: str | None) -> bool:
-        """A guess at the categories invites a name just as "What is it?" does."""
-        is_unnamed = self.kind == "guess" and isinstance(self.on_yes, Label)
+        """A guess at the categories or at a word invites a name just as "What is it?" does."""
+        is_unnamed = self.kind == "guess" and isinstance(self.on_yes, Label | Teach)
         return (self.kind == "name" or is_unnamed) and showing in (None, self.showing)
 
     def is_outlived_by(self, showing: str | None) -> bool:

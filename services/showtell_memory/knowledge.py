@@ -5,10 +5,13 @@ from collections.abc import Collection, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from showtell_common.config.perception import DEFAULT_MIN_CONFIDENCE, CategorySettings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace
 from showtell_common.footage.timeline import QUITE_DIFFERENT
+from showtell_common.language.names import is_mentioned
 from showtell_memory.categories.cues import ViewCues
 from showtell_memory.categories.facets import Labels
 from showtell_memory.categories.memory import CategoryMemory, Subject
@@ -119,6 +122,8 @@ class Knowledge:
         found = self._decided(ranked, seen[len(seen) // 2].detection)
         if self.is_partial and found.state == "unknown":
             found = found.model_copy(update={"hint": NEW_FEATURES})
+        if found.state == "unknown" and not found.candidates:
+            found = found.model_copy(update={"suggestion": self._suggestion(seen)})
         labels = {**self.categories.learner.decide([self._labels_of(each) for each in seen])}
         if found.object is not None:
             labels |= self.categories.of_object(found.object)
@@ -172,6 +177,13 @@ class Knowledge:
             hint = self._hints.why_unknown(seen, taught, best.probability)
             told |= {"state": "unknown", "hint": hint}
         return Verdict.model_validate(told | {"distance": best.distance, "box": seen.box})
+
+    def _suggestion(self, seen: Sequence[Observation]) -> str | None:
+        """A word that a taught name has is held back, lest one object get a second name."""
+        if self.space.suggest is None:
+            return None
+        word = self.space.suggest(np.stack([each.detection.vector for each in seen]))
+        return None if word and is_mentioned(word, self.names.values()) else word
 
     def _labels_of(self, seen: Observation) -> Labels:
         version, labels = self._labels.get(seen, (-1, {}))

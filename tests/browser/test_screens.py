@@ -70,6 +70,25 @@ def test_the_outline_is_carried_to_where_the_object_is_now(station, tab):
         wait_for(lambda shift=shift: error(shift) <= 5, f"the outline to move by {shift}")
 
 
+def test_it_names_twins_during_a_lesson_and_all_candidates_afterwards(station, tab):
+    twins = [{"object": 1, "name": "<b>10 mg"}, {"object": 2, "name": "20 mg"}]
+    lesson = {"name": "40 mg", "lesson": 1, "learning": True, "stored": 20}
+    station.perceive("known", confused_with=twins, **lesson)
+    expect(tab.page.locator("#answer-note")).to_contain_text("tell it from “<b>10 mg” or “20 mg”")
+    station.perceive("unknown", candidates=["10 mg", "20 mg", "40 mg"])
+    expect(tab.answer).to_have_text("10 mg, 20 mg or 40 mg?")
+
+
+def test_one_tap_teaches_the_offered_word_to_the_showing_that_it_was_offered_for(station, tab):
+    station.perceive("unknown", suggestion="stapler")
+    tab.page.route("**/teach", lambda route: route.fulfill(json={}))  # a puppet has no memory
+    with tab.page.expect_request("**/api/stations/main/teach") as sent:
+        tab.button("Call it “stapler”").click()
+    assert sent.value.post_data_json == {"name": "stapler", "showing": "s"}
+    station.perceive("nothing")
+    expect(tab.page.locator("#suggestion button")).to_have_count(0)
+
+
 def test_the_class_view_fills_the_screen_until_escape(station, tab):
     station.perceive("known", GUESSES, name="red cup")
     expect(tab.answer).to_have_text("red cup")

@@ -1,6 +1,6 @@
 """What memory must know of a feature space. The extractors in vision each define their own."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from showtell_common.errors import ShowtellError
-from showtell_proto.base import Vector
+from showtell_proto.base import FloatMap, Vector
 
 Cues = Mapping[str, ArrayLike]
 """Measurements by name: one number each, or one for each candidate."""
@@ -54,6 +54,8 @@ class FeatureSpace:
     """So many values at the end of a vector are about colour alone."""
     semantics: tuple[int, int] | None = None
     """The range of values that tell what kind of thing it is, if some do so better than others."""
+    suggest: Callable[[FloatMap], str | None] | None = None
+    """Gives an everyday noun for the vectors of one thing, or None if no noun clearly fits."""
 
     @property
     def name(self) -> str:

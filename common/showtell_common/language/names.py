@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from showtell_common.errors import ShowtellError
 
@@ -66,6 +66,12 @@ def name_words(name: str) -> list[str]:
     folded = unicodedata.normalize("NFKC", name).casefold()
     visible = "".join(letter for letter in folded if unicodedata.category(letter) != "Cf")
     return _ARTICLE.sub("", " ".join(visible.split())).split()
+
+
+def is_mentioned(noun: str, names: Iterable[str]) -> bool:
+    """Whether a name has the noun's last word, as "my red keys" has that of "car key"."""
+    word = re.compile(rf"\b{re.escape(noun.split()[-1])}(?:e?s)?(?![^\W\d_])", re.IGNORECASE)
+    return any(word.search(name.replace("_", " ")) for name in names)
 
 
 def distinct_names(stored: Mapping[int, str]) -> dict[int, str]:

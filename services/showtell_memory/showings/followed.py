@@ -73,11 +73,13 @@ class Followed:
             self._verdict, self._decided_with = showing.verdict(), basis
         verdict, place = self._verdict, self.place
         is_sure = is_attended or verdict.confidence >= UNSHOWN_CONFIDENCE
+        together = sum(each.confidence for each in verdict.guesses)
         return ObjectInView(
             track=showing.id,
             name=verdict.name if is_sure else None,
             object=verdict.object if is_sure else None,
             confidence=verdict.confidence,
+            candidates=verdict.candidates if is_attended or together >= UNSHOWN_CONFIDENCE else [],
             box=place.box,
             outline=place.outline,
             settled=showing.settled,

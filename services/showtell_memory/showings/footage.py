@@ -86,7 +86,7 @@ def _parts(footage: Footage, knowledge: Knowledge) -> list[FileVerdict]:
             track=str(footage.tracks[first]),
             start=round(footage.times[first], 2),
             end=round(footage.ends[after - 1], 2),
-            **verdict.model_dump(include={"state", "name", "confidence"}),
+            **verdict.model_dump(include={"state", "name", "confidence", "candidates"}),
         )
         parts.append(verdict.model_copy(update={"showings": [span]}))
     return parts

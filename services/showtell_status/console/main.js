@@ -14,6 +14,7 @@ import "./teach/composer.js";
 import "./teach/guesses.js";
 import "./teach/screen.js";
 import "./teach/strictness.js";
+import "./teach/suggestion.js";
 import "./teach/undo.js";
 import * as conversation from "./teach/conversation.js";
 import { byId, element, setList, setText } from "./shell/dom.js";

@@ -39,10 +39,10 @@ watch(["percept"], ({ percept }) => {
   // In a fixed order, since a button that is moved in the page loses the focus.
   const listed = objects.toSorted((a, b) => a.track.localeCompare(b.track));
   setList(layer, listed, target, ({ track }) => track);
-  listed.forEach(({ name, box }, index) => {
+  listed.forEach(({ name, candidates, box }, index) => {
     const button = layer.children[index];
     place(button, box, size);
-    setText(button.firstChild, name ?? "?");
+    setText(button.firstChild, name ?? `${candidates.join(" or ")}?`);
     button.firstChild.hidden = !others.length; // the answer below names a single object
     button.ariaLabel = name ? `${name}: give it another name` : "Name this object";
   });

@@ -37,7 +37,9 @@ function sections({ lessons, notes }) {
     lines: [...left_out.map(otherObject), ...skipped],
     folded: [`${counted(used.length, "picture")} used`, used],
   }));
-  return notes.length ? [...taught, { title: "Passed over", lines: notes }] : taught;
+  const warnings = lessons.map(({ warning }) => warning).filter(Boolean);
+  const first = warnings.length ? [{ title: "These look the same", lines: warnings }] : [];
+  return [...first, ...taught, ...(notes.length ? [{ title: "Passed over", lines: notes }] : [])];
 }
 
 async function teach(files, name) {

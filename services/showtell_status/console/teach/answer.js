@@ -17,6 +17,14 @@ let progress = { key: null, at: 0 };
 let reasonAt = -Infinity;
 let reasonFor = null;
 
+const anyOf = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
+
+function twinNote(twins) {
+  const alike = twins.filter((twin) => !twin.by_size);
+  const names = anyOf((alike.length ? alike : twins).map(({ name }) => `“${name}”`));
+  return alike.length ? `I can’t tell it from ${names}. Show me where they differ.` : `Only its size tells it from ${names}.`;
+}
+
 /** The mood, the line above the answer, the answer, and the line below it. */
 function words(percept) {
   if (!percept || percept.state === "offline") {
@@ -28,6 +36,8 @@ function words(percept) {
   const { name, candidates, categories } = percept;
   if (percept.lesson !== null) {
     const about = name ?? categories.join(" ");
+    const twins = percept.confused_with;
+    if (twins.length) return [...(percept.learning ? ["learning", "Learning"] : ["known", "Learned"]), about, twinNote(twins)];
     if (!percept.learning) return ["known", "Learned", about, ""];
     const isEnough = percept.stored >= ENOUGH_VIEWS;
     const advice = isEnough ? "I have seen enough sides." : "Turn it, so that I see every side.";
@@ -35,7 +45,7 @@ function words(percept) {
   }
   if (!percept.settled) return ["idle", "Looking", "Let me see…", ""];
   if (percept.state === "known") return ["known", "I think this is", name, ""];
-  if (candidates.length) return ["unknown", "Not sure", `${candidates.join(" or ")}?`, "Which is it?"];
+  if (candidates.length) return ["unknown", "Not sure", `${anyOf(candidates)}?`, "Which is it?"];
   return ["unknown", "Unknown", "What is this?", "Keep it in view, and tell me its name."];
 }
 
@@ -74,7 +84,7 @@ watch(["percept", "connected"], ({ percept }) => {
   const [count, noun] = byId("counter").children;
   byId("counter").hidden = !isTaught;
   byId("counter").style.setProperty("--share", Math.min(1, (percept?.stored ?? 0) / ENOUGH_VIEWS));
-  byId("counter").classList.toggle("enough", percept?.stored >= ENOUGH_VIEWS);
+  byId("counter").classList.toggle("enough", percept?.stored >= ENOUGH_VIEWS && percept.confused_with.every((twin) => twin.by_size));
   setText(count, String(percept?.stored ?? 0));
   setText(noun, percept?.stored === 1 ? " view" : " views");
   drawReason(percept, mood === "known" && !isTaught && percept.nearest_view !== null, now);
