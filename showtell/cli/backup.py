@@ -1,16 +1,14 @@
 """`export` and `import`."""
 
 import sys
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from rich.console import Console
-from rich.progress import track
 from typer import Argument
 
 from showtell.cli.options import Config, Data, Force, check_zip_target
+from showtell.runtime.progress import features_progress
 from showtell.runtime.session import open_session, settle_features
 from showtell_common.config.loading import load_settings
 from showtell_common.config.settings import Settings
@@ -65,15 +63,14 @@ def _import(archive: "Archive", settings: Settings) -> "Imported":
         is_empty = not session.ask(ListLessons()).lessons
         features = settings.features or (archive.manifest.features if is_empty else None)
         space = settle_features(session, features)
-        console = Console(stderr=True)
-        progress = partial(
-            track,
-            description="Computing features",
-            console=console,
-            transient=True,
-            disable=not console.is_terminal,
-        )
-        return import_archive(archive, settings.data, session, space, session.embed, progress)
+        return import_archive(archive, settings.data, session, space, session.embed, _shown)
+
+
+def _shown(steps: range) -> Iterator[int]:
+    with features_progress() as show:
+        for done, step in enumerate(steps):
+            show(done / len(steps))
+            yield step
 
 
 def _set_aside(data: Path) -> None:

@@ -13,16 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
 import psutil
-from rich.console import Console
-from rich.progress import Progress
 
+from showtell.runtime.progress import features_progress
 from showtell_common.bus.node import Expected, Node
 from showtell_common.bus.pending import Pending
 from showtell_common.bus.remote import Remote, ask_through
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import features_of
-from showtell_common.timing import Every
 from showtell_memory.storage.lock import FolderLock, Running
 from showtell_proto.base import Vector
 from showtell_proto.commands import (
@@ -51,8 +49,6 @@ SOURCE = "command line"
 PATIENCE = 120.0
 """Seconds for an answer, since memory takes a large import in one step, and for any progress."""
 BATCH = 32
-REPORT_SECONDS = 10.0
-"""Where no progress bar can be drawn, as in a log or a notebook, a line is printed this often."""
 MOST_THREADS = 4
 """The networks are too small to gain from more."""
 
@@ -235,19 +231,15 @@ def _must_wait(session: Session, state: MemoryState) -> bool:
 
 
 def _wait_for_features(session: Session, state: MemoryState) -> MemoryState:
-    console, moved_at = Console(stderr=True), time.monotonic()
     if state.next_space == state.space:
-        console.print("The features have changed, so each stored picture gets a new vector.")
+        sentence = "The features have changed, so each stored picture gets a new vector."
     else:
-        console.print(f"Changing memory's features to {features_of(state.next_space or '')}.")
-    report = Every(REPORT_SECONDS)
-    report.due(moved_at)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Computing features", total=1)
+        sentence = f"Changing memory's features to {features_of(state.next_space or '')}."
+    print(sentence, file=sys.stderr)
+    moved_at = time.monotonic()
+    with features_progress() as show:
         while _must_wait(session, state):
-            bar.update(task, completed=state.progress)
-            if bar.disable and report.due(time.monotonic()):
-                console.print(f"Computing features: {state.progress:.0%}")
+            show(state.progress or 0)
             session.advance()
             before, state = state, state_of(session)
             if state != before:
