@@ -7,7 +7,7 @@ from pydantic import Field
 from showtell_proto.base import Box, FloatMap, Image, Message, Station
 from showtell_proto.outcomes import Refusal
 from showtell_proto.requests import Id, Reply, Request
-from showtell_proto.sight import Feedback, Instances, Roi, View
+from showtell_proto.sight import Feedback, Instances, Roi, Ruler, View
 
 Insight = Literal["depth", "attention", "mask"]
 PIECE_BYTES = 2**17
@@ -142,6 +142,8 @@ class Tracked(Message):
     """To be described."""
     tracks: list[int] = []
     """The track of each of those."""
+    rulers: list[Ruler | None] = []
+    """One for each of those too, or none at all. None stands for a size that cannot be known."""
 
 
 class Look(Request):

@@ -67,6 +67,44 @@ class Instances(Message):
     """The papers' detector has answered. It needs fine depth, and the arm in its window."""
 
 
+PLACE_CELLS = 4
+"""A place's colours are given for so many cells across the frame, and as many down."""
+
+
+class Place(Message):
+    """Where a thing lies. Shares of the frame are only compared within one place."""
+
+    aspect: float = Field(gt=0)
+    """The frame's width over its height."""
+    colours: str = Field(pattern=f"^[0-9a-f]{{{6 * PLACE_CELLS**2}}}$")
+    """Blue, green and red of each cell in hex, row by row. A cell that is hidden is all zeros."""
+    row: float = Field(ge=0, le=1)
+    """How far down the frame the thing lies. On a slanted desk, lower is nearer."""
+    is_fixed: bool = False
+    """The camera was seen to stand still, or watches a bench zone."""
+    station: Station | None = None
+    """The station whose fixed camera this is. None for a file."""
+
+
+class ObjectSize(Message):
+    """Two measures of an outline that do not change when it is turned in the picture."""
+
+    length: float = Field(gt=0)
+    """The diameter of the smallest circle around it."""
+    root_area: float = Field(gt=0)
+    """The square root of its convex hull's area, which neither holes nor fingers change much."""
+    place: Place | None = None
+    """With a place, the measures are shares of the frame's longer side. Without, metres."""
+
+
+class Ruler(Message):
+    """Turns the pixels of a thing's outline into an `ObjectSize`."""
+
+    pixel: float = Field(gt=0)
+    """What one pixel measures."""
+    place: Place | None = None
+
+
 class Detection(Message):
     """The object in one view. `picture` and `mask` are enough to compute `vector` again."""
 
@@ -80,6 +118,8 @@ class Detection(Message):
     box: Box
     outline: list[Point]
     """The mask's contour in the full frame."""
+    size: ObjectSize | None = None
+    """None for a thing that the frame cuts off, and for one that is held and has no depth."""
 
 
 MAX_TRACKS = 32

@@ -67,7 +67,7 @@ class FilesService(Node):
         if look.image is not None:
             if run.loop is None:
                 calibration = _loaded(look.calibration) if look.calibration else None
-                run.loop = Loop(self._station, look.run, calibration, mode=look.mode)
+                run.loop = Loop(self._station, look.run, calibration, mode=look.mode, is_file=True)
             feedback = Feedback(station=self._station.name, steady=look.steady)
             step = run.loop.look(_frame_of(look, look.image), feedback)
         elif run.loop and run.reply and isinstance(run.reply.outcome, list):

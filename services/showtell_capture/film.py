@@ -7,6 +7,7 @@ from showtell_capture.attention.depth_range import objection_to, within_range
 from showtell_capture.attention.gate import Gate
 from showtell_capture.attention.motion import Motion
 from showtell_capture.attention.room import Room
+from showtell_capture.attention.rulers import Rulers
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.gaze.control import Gaze
 from showtell_capture.gaze.pan_tilt import PanTiltHead
@@ -18,7 +19,7 @@ from showtell_capture.tracking.tracker import Tracker
 from showtell_common.config.stations import StationSettings
 from showtell_common.imaging.masks import dilated
 from showtell_common.imaging.regions import Map, Region
-from showtell_proto.sight import Feedback, Roi
+from showtell_proto.sight import Feedback, Roi, Ruler
 
 LONGEST_STEP = 0.5
 """Seconds. A camera that stalls has not shown that the room stood still."""
@@ -87,6 +88,15 @@ class Film:
         for track in viewed:
             track.note_view(prepared.time)
         return {track: self.windows.portrait(track.measured) for track in viewed}
+
+    def ruler(self, track: TrackedThing, portrait: Roi, camera: str | None) -> Ruler | None:
+        """Gives the ruler for a track that is being described. `camera` is None for a file."""
+        thing, is_zone = track.measured, self._station.zone is not None
+        is_fixed = is_zone or (track.rests and bool(track.is_still) and not self._of_pictures)
+        is_free = not (track.is_touched or thing.is_touched) and (is_fixed or thing.is_alone)
+        hidden = self.tracker.people | self.tracker.occupied
+        rulers = Rulers(self._prepared, self._field, hidden, camera)
+        return rulers.for_thing(thing, portrait, is_free, is_fixed)
 
     def interrupt(self) -> None:
         """The camera is covered, so nothing that it saw before holds any longer."""
@@ -211,7 +221,7 @@ class Film:
         if track.is_touched or track.lost_at is not None or not self._is_worth_a_view(track):
             return False
         if track.rests:
-            return bool(track.is_still) and track.viewed_at <= track.moved_at
+            return bool(track.is_still) and not track.was_viewed_lying
         is_whole = not track.measured.reaches(self._field)[1].any()
         is_passing = track.born_at < track.moved_at == time
         return is_passing and is_whole and track.views < TRACKING.passing_views

@@ -1,9 +1,12 @@
 """Capture's loop, for cameras, videos and photos alike. It knows no socket, and no clock."""
 
+import numpy as np
+
 from showtell_capture import hints
 from showtell_capture.attention.depth_range import objection_to, within_range
 from showtell_capture.attention.measurement import Measurement
 from showtell_capture.attention.photos import subject_of
+from showtell_capture.attention.rulers import Rulers
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.film import Film
 from showtell_capture.gaze.pan_tilt import PanTiltHead
@@ -33,8 +36,11 @@ class Loop:
         calibration: Calibration | None = None,
         head: PanTiltHead | None = None,
         mode: Mode = "film",
+        is_file: bool = False,
     ) -> None:
+        """Unless it `is_file`, the frames are from the station's own camera."""
         self._station, self._run, self._head, self._mode = station, run, head, mode
+        self._camera = None if is_file else station.name
         self._preprocessor = Preprocessor(calibration, station.near)
         self._steps: Steps[Tracked] | None = None
         self._seq = -1
@@ -106,9 +112,14 @@ class Loop:
             if each.views and (each.lost_at is None or (each.rests and each.state != "held"))
         ]
         hint = film.hint or (None if film.held else hints.light_hint(prepared.smooth))
-        listed = {each.id: roi for each, roi in rois.items() if each in film.tracker.tracks}
+        listed = {each: roi for each, roi in rois.items() if each in film.tracker.tracks}
         view = View(header=header, tracks=tracks, hint=hint)
-        return Tracked(view=view, rois=list(listed.values()), tracks=list(listed))
+        return Tracked(
+            view=view,
+            rois=list(listed.values()),
+            tracks=[each.id for each in listed],
+            rulers=[film.ruler(each, roi, self._camera) for each, roi in listed.items()],
+        )
 
     def _photo(
         self, header: FrameHeader, prepared: PreparedFrame, box: Region | None
@@ -136,10 +147,16 @@ class Loop:
             _track(number, state, thing.box, score, prepared)
             for number, (thing, score) in enumerate(things)
         ]
+        rois = {thing: windows.portrait(thing) for thing, _ in things}
+        hidden = np.zeros(unknown.shape, bool)
+        for thing in rois:
+            hidden[thing.box.scaled(prepared.scale).slices] = True
+        rulers = Rulers(prepared, prepared.frame, hidden, None)
         return Tracked(
             view=View(header=header, tracks=tracks, hint=hint),
-            rois=[windows.portrait(thing) for thing, _ in things],
+            rois=list(rois.values()),
             tracks=[each.id for each in tracks],
+            rulers=[rulers.for_thing(each, roi, each.is_alone) for each, roi in rois.items()],
         )
 
 

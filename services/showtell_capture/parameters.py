@@ -108,6 +108,9 @@ class HoldingParameters:
     person_share: float = 0.04
     """The share of a photo from which it shows a person. Raise it, and more of the things around
     people count as shown."""
+    stray_person_share: float = 0.005
+    """A smaller share of a thing's window that seems to be person is a slip of the detector. Raise
+    it, and things between two fingertips are measured as if they lay."""
     least_side: int = 16
     """Pixels of the frame along a thing. A smaller one is reported as too small."""
 

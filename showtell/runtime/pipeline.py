@@ -30,4 +30,4 @@ class Watcher(FileWatcher):
         return cls(station_for_files(settings), loaded, workers, at_once)
 
     def loop(self, mode: Mode) -> Loop:
-        return Loop(self.station, "file", self.calibration, mode=mode)
+        return Loop(self.station, "file", self.calibration, mode=mode, is_file=True)

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import cv2
+import numpy as np
+
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.regions import Region
 from showtell_common.imaging.resampling import cut
 from showtell_common.media.frame import Frame
-from showtell_proto.base import Image
+from showtell_proto.base import Image, Point
 from showtell_proto.media import Tracked
-from showtell_proto.sight import Detection, Feedback, Instances, Roi, Track, View
+from showtell_proto.sight import Detection, Feedback, Instances, ObjectSize, Roi, Ruler, Track, View
 
 Step = list[Roi] | Tracked
 """ROIs for the detector, or the frame's result."""
@@ -55,8 +58,22 @@ def described(step: Tracked, workers: Workers) -> View:
 
 def completed(step: Tracked, detections: Sequence[Detection | None]) -> View:
     made = dict(zip(step.tracks, detections, strict=True))
+    for track, ruler in zip(step.tracks, step.rulers, strict=False):
+        if ruler and (found := made[track]):
+            made[track] = found.model_copy(update={"size": _size(found.outline, ruler)})
     tracks = [each.model_copy(update={"detection": made.get(each.id)}) for each in step.view.tracks]
     return step.view.model_copy(update={"tracks": tracks})
+
+
+def _size(outline: Sequence[Point], ruler: Ruler) -> ObjectSize | None:
+    """Vision's outline is measured, since it is much finer than the detector's mask."""
+    hull = cv2.convexHull(np.array(outline, np.float32)) if outline else None
+    if hull is None or not (area := cv2.contourArea(hull)):
+        return None
+    length = 2 * cv2.minEnclosingCircle(hull)[1]
+    return ObjectSize(
+        length=length * ruler.pixel, root_area=area**0.5 * ruler.pixel, place=ruler.place
+    )
 
 
 def with_pictures(step: Step, picture: Image) -> Step:

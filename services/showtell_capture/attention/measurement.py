@@ -44,6 +44,11 @@ class Measurement:
     def is_in_hand(self) -> bool:
         return self._borders(self.found.hands)
 
+    @property
+    def is_alone(self) -> bool:
+        """Whether no person is in its window. A hand may hold a thing without seeming to touch."""
+        return bool(np.mean(self.found.people > 0) < HOLDING.stray_person_share)
+
     def likeness(self, other: "Measurement") -> float:
         """The cosine of their appearances."""
         if self.appearance is None or other.appearance is None:

@@ -61,6 +61,8 @@ class TrackedThing:
         """From now on, it is compared with this frame."""
         self.outline_as(measured, prepared)
         self.moved_at, self.busy_for = prepared.time, 0.0
+        self.was_viewed_lying = False
+        """It has been described at rest and untouched since it moved, which gives its size."""
         self.box = self._still_box = measured.box
         self._edges = Edges(prepared.smooth, self.mask, foreground)
 
@@ -110,6 +112,7 @@ class TrackedThing:
 
     def note_view(self, time: float) -> None:
         self.views, self.viewed_at = self.views + 1, time
+        self.was_viewed_lying |= self.rests and not self.is_touched
         self.changed_at = min(self.changed_at, time)
         self.box = self._still_box = self.measured.box
 
