@@ -146,7 +146,7 @@ def encoded(kind, side):
     [
         (lambda files: files.pop("manifest.json"), "no manifest"),
         (replaced(".json", b"[" * 100_000), "not valid"),
-        (edited(lambda m: m.update(showtell=3)), "newer showtell"),
+        (edited(lambda m: m.update(showtell=4)), "newer showtell"),
         (edited(lambda m: m["objects"][0].update(name="")), "name is empty"),
         (edited(lambda m: m["objects"][0].update(name=ODD)), "one name"),
         (edited(lambda m: m["objects"][0].update(id=2**63)), "not valid at objects.0.id"),

@@ -11,6 +11,7 @@ from showtell_memory.edits import Edits
 from showtell_memory.storage.log import MAX_LOG
 from showtell_memory.storage.schema import is_showtell_database, reading
 from showtell_memory.storage.store import Store
+from showtell_proto.sight import ObjectSize
 
 _LESSON = "id", "object", "time", "station", "showing", "categories", "also", "recognised"
 INTERRUPTED = "The import was interrupted, and changed nothing."
@@ -57,6 +58,12 @@ def adopt(data: Path, staging: str, edits: Edits) -> None:
         store.database.use_up_ids("views", database.last_id("views"))
 
 
+def _without_station(size: ObjectSize | None) -> ObjectSize | None:
+    if size is None or size.place is None:
+        return size
+    return size.model_copy(update={"place": size.place.model_copy(update={"station": None})})
+
+
 def _copy_lessons(source: Store, edits: Edits, is_restore: bool) -> int:
     store, names = edits.store, source.names()
 
@@ -91,6 +98,8 @@ def _copy_lessons(source: Store, edits: Edits, is_restore: bool) -> int:
             "views", row | {"lesson": lessons[row["lesson"]], "picture": picture, "mask": mask}
         )
         store.vectors.add(view, edits.space.name, source.vectors.of_view(row["id"], edits.space))
+        size = source.size(row["id"])
+        store.add_size(view, size if is_restore else _without_station(size))
     for object_id in objects.values():
         edits.check_size(object_id)
         if not store.views_of(object_id):

@@ -9,6 +9,7 @@ from showtell_memory.storage.log import MAX_LOG
 from showtell_proto.base import Message, Station
 from showtell_proto.knowledge import Change, FeatureKind
 from showtell_proto.requests import Id
+from showtell_proto.sight import ObjectSize
 
 MANIFEST = "manifest.json"
 MAX_ID = 2**40
@@ -42,11 +43,12 @@ class ViewEntry(Message):
     picture: str
     """Its path in the zip, as is `mask`."""
     mask: str
+    size: ObjectSize | None = None
 
 
 class Manifest(Message):
-    showtell: Literal[1, 2]
-    """The format. In 1, names were cleaned and compared by other rules."""
+    showtell: Literal[1, 2, 3]
+    """The format. In 1, names were cleaned and compared by other rules. Sizes came in 3."""
     features: FeatureKind
     categories: list[tuple[Word, Word]] = Field(max_length=MAX_CATEGORIES)
     """Those that were added, each after its facet."""

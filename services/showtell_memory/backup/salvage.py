@@ -12,6 +12,7 @@ from showtell_common.language.names import clean_name, distinct_names
 from showtell_memory.backup.manifest import LessonEntry, Manifest, ObjectEntry, ViewEntry
 from showtell_memory.storage.database import Database
 from showtell_proto.knowledge import Change
+from showtell_proto.sight import ObjectSize
 
 Row = dict[str, Any]
 Entry = TypeVar("Entry")
@@ -21,8 +22,10 @@ _COLUMNS = {
     "objects": ("id", "name"),
     "lessons": tuple(LessonEntry.model_fields),
     "views": ("id", "lesson", "time"),
+    "sizes": ("id", "size"),
     "log": ("change",),
 }
+_SINCE_FORMAT = {"sizes": 3}
 _IDS_TO_TRY = 10_000
 """In a damaged table whose highest id is not known."""
 
@@ -43,13 +46,16 @@ class Salvage:
         for lost in sorted({each.object for each in lessons if each.object} - names.keys()):
             names[lost] = "unnamed"
             self.losses.append(f"The name of object {lost} is lost, so it is called unnamed.")
-        views = self._parsed("views", lambda row: ViewEntry(**row, picture="", mask=""))
+        sizes = dict(self._parsed("sizes", _size))
+        views = self._parsed(
+            "views", lambda row: ViewEntry(**row, picture="", mask="", size=sizes.get(row["id"]))
+        )
         known = {each.id for each in lessons}
         for lost in sorted({view.lesson for view in views} - known):
             self.losses.append(f"Lesson {lost} is lost, and its pictures were left out.")
         spaces = self._parsed("features", lambda row: features_of(row["space"]))
         return Manifest(
-            showtell=2,
+            showtell=3,
             features=spaces[0] if spaces else "deep",
             categories=self._parsed("categories", lambda row: (row["facet"], row["category"])),
             objects=[ObjectEntry(id=n, name=name) for n, name in distinct_names(names).items()],
@@ -62,6 +68,8 @@ class Salvage:
     def _read(self, table: str) -> list[Row]:
         columns = _COLUMNS[table]
         try:
+            if self._database.value("PRAGMA user_version") < _SINCE_FORMAT.get(table, 0):
+                return []
             return self._database.table(table, *columns)
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
@@ -88,6 +96,10 @@ class Salvage:
         if lost := len(self._rows[table]) - len(entries):
             self.losses.append(f"In the table of {table}, {lost} of the rows cannot be read.")
         return entries
+
+
+def _size(row: Row) -> tuple[int, ObjectSize]:
+    return row["id"], ObjectSize.model_validate_json(row["size"])
 
 
 def _lesson(row: Row, objects: Container[int]) -> LessonEntry:

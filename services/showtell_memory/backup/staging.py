@@ -97,6 +97,7 @@ def _add_views(
             name = view.picture[:200]
             faults.append(f"{name!r} is damaged or does not fit its mask, and was left out.")
         else:
-            store.database.insert("views", **dict(view) | dict(pictures))
+            store.database.insert("views", **view.model_dump(exclude={"size"}) | dict(pictures))
+            store.add_size(view.id, view.size)
             store.vectors.add(view.id, space, vector)
     return faults

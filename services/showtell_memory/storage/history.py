@@ -23,8 +23,9 @@ _WATCHED = {
     "lessons": ("INSERT", "UPDATE", "DELETE"),
     "views": ("UPDATE", "DELETE"),
     "vectors": ("DELETE",),
+    "sizes": ("DELETE",),
 }
-"""Parents come first. New views and vectors need no record, as they go with their lesson."""
+"""Parents come first. New views need no record, as they go with their lesson."""
 
 
 class Step(NamedTuple):

@@ -109,6 +109,14 @@ CREATE TABLE commands (
 );
 """
 
+# A size is not in its view's row, where reading it would mean reading the picture too.
+_FORMAT_3 = """
+CREATE TABLE sizes (
+    id INTEGER PRIMARY KEY REFERENCES views ON DELETE CASCADE,
+    size TEXT NOT NULL
+);
+"""
+
 
 def _to_format_1(database: Database) -> None:
     _run_script(database, _FORMAT_1)
@@ -120,7 +128,11 @@ def _to_format_2(database: Database) -> None:
     _rekey_names(database)
 
 
-STEPS = (_to_format_1, _to_format_2)
+def _to_format_3(database: Database) -> None:
+    _run_script(database, _FORMAT_3)
+
+
+STEPS = (_to_format_1, _to_format_2, _to_format_3)
 FORMAT = len(STEPS)
 
 

@@ -1,8 +1,9 @@
-"""The truth, in SQLite: objects, lessons, views and added categories."""
+"""The truth, in SQLite: objects, lessons, views with their sizes, and added categories."""
 
 import json
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from showtell_common.language.names import name_key
@@ -12,7 +13,7 @@ from showtell_memory.storage.log import ChangeLog
 from showtell_memory.storage.sightings import Sightings
 from showtell_memory.storage.vectors import VectorStore
 from showtell_proto.knowledge import Lesson, StoredView
-from showtell_proto.sight import Detection
+from showtell_proto.sight import Detection, ObjectSize
 
 _LESSONS = """
 SELECT lessons.id, object, name, time, station,
@@ -144,7 +145,20 @@ class Store:
             pictures = {"picture": detection.picture, "mask": detection.mask}
             views.append(self._insert("views", lesson=lesson_id, time=time.time(), **pictures))
             self.vectors.add(views[-1], detection.space, detection.vector)
+            self.add_size(views[-1], detection.size)
         return views
+
+    def add_size(self, view: int, size: ObjectSize | None) -> None:
+        if size:
+            self._insert("sizes", id=view, size=size.model_dump_json(exclude_defaults=True))
+
+    def size(self, view: int) -> ObjectSize | None:
+        return next(iter(self._sizes("WHERE id = ?", view)), None)
+
+    def sizes_of(self, object_id: int) -> list[ObjectSize]:
+        """Gives the sizes of those of its views that have one, oldest first."""
+        views = "SELECT views.id FROM lessons JOIN views ON lesson = lessons.id WHERE object = ?"
+        return self._sizes(f"WHERE id IN ({views}) ORDER BY id", object_id)
 
     def move_views(self, source_lesson: int, target_lesson: int) -> None:
         self._run("UPDATE views SET lesson = ? WHERE lesson = ?", target_lesson, source_lesson)
@@ -190,6 +204,14 @@ class Store:
 
     def add_category(self, facet: str, category: str) -> None:
         self._run("INSERT OR IGNORE INTO categories VALUES (NULL, ?, ?)", facet, category)
+
+    def _sizes(self, clause: str, *values: object) -> list[ObjectSize]:
+        """A damaged size is passed over, since its view is still of use."""
+        sizes = []
+        for (text,) in self._run(f"SELECT size FROM sizes {clause}", *values):
+            with suppress(ValueError):
+                sizes.append(ObjectSize.model_validate_json(text))
+        return sizes
 
     def _lessons(self, clause: str, *values: object) -> list[Lesson]:
         return [
