@@ -20,6 +20,7 @@ from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
 from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE, RankedObject, Recognizer
+from showtell_memory.recognition.size import SizeMemory
 from showtell_memory.storage.store import Store
 from showtell_proto.knowledge import KnownObject, LookAlike
 from showtell_proto.percepts import Guess, Verdict
@@ -39,7 +40,8 @@ class Knowledge:
         self.names: dict[int, str] = {}
         self.objects = ObjectMemory(store.vectors, space, consolidating)
         self.categories = CategoryMemory(store, space, categories)
-        self.recognizer = Recognizer(self.objects, store.pictures)
+        self.sizes = SizeMemory(store.sizes_of)
+        self.recognizer = Recognizer(self.objects, store.pictures, self.sizes)
         self.min_confidence = DEFAULT_MIN_CONFIDENCE
         self.is_partial = False
         """Some stored views lack their vector, as after an upgrade. It guesses no categories."""
@@ -70,7 +72,8 @@ class Knowledge:
         learned = CategoryMemory(self._store, self.space, categories)
         objects.version, learned.version = versions
         self.objects, self.categories, self._known = objects, learned, {}
-        self.recognizer = Recognizer(objects, self._store.pictures)
+        self.sizes = SizeMemory(self._store.sizes_of)
+        self.recognizer = Recognizer(objects, self._store.pictures, self.sizes)
         self._hints = Hints(self._store.pictures)
 
     def refresh(self, changed: Collection[Subject] = ()) -> None:
@@ -84,6 +87,7 @@ class Knowledge:
     def recount(self, object_id: int) -> None:
         """Its stored views have changed."""
         self._known.pop(object_id, None)
+        self.sizes.outdate(object_id)
 
     def listing(self) -> list[KnownObject]:
         return [self.known(object_id) for object_id in self.names]

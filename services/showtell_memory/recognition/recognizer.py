@@ -20,6 +20,7 @@ from showtell_memory.recognition.evidence import (
 from showtell_memory.recognition.keypoints import NO_KEYPOINTS, Keypoints, keypoints_of
 from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
+from showtell_memory.recognition.size import SizeMemory, best_measured
 from showtell_memory.storage.prototypes import Prototypes
 from showtell_proto.base import Vector
 from showtell_proto.sight import Detection
@@ -46,7 +47,11 @@ class RankedObject(NamedTuple):
 
 
 def sample_of(detections: Sequence[Detection]) -> list[Observation]:
-    return [Observation(detections[row]) for row in spread_over(len(detections), SEEN_VIEWS)]
+    """Spreads evenly over the views, but never misses the one that tells the size best."""
+    rows = spread_over(len(detections), SEEN_VIEWS)
+    if (measured := best_measured(detections)) is not None and measured not in rows:
+        rows[-1] = measured
+    return [Observation(detections[row]) for row in rows]
 
 
 def shortlist(matches: Sequence[Mapping[int, float]]) -> list[int]:
@@ -80,8 +85,8 @@ def probability_among(
 
 
 class Recognizer:
-    def __init__(self, objects: ObjectMemory, read: ReadPictures) -> None:
-        self._objects = objects
+    def __init__(self, objects: ObjectMemory, read: ReadPictures, sizes: SizeMemory) -> None:
+        self._objects, self._sizes = objects, sizes
         self.keypoints = cached_keypoints(read)
 
     def rank(
@@ -123,9 +128,11 @@ class Recognizer:
             chances = verifying({view for each in likely for view in each.views}).tolist()
         else:
             chances = chances_with(self.keypoints).tolist()
+        by_looks = dict(zip(listed, chances, strict=True))
+        weighed = self._sizes.weigh([each.detection for each in seen], by_looks)
         ranked = [
-            RankedObject(object_id, chance, reference.distance, reference.views[0])
-            for object_id, chance, reference in zip(listed, chances, references, strict=True)
+            RankedObject(object_id, weighed[object_id], reference.distance, reference.views[0])
+            for object_id, reference in zip(listed, references, strict=True)
         ]
         return sorted(ranked, key=lambda each: -each.probability)
 

@@ -9,6 +9,7 @@ from showtell_common.features.distances import distances, hull_residuals, unit
 from showtell_common.features.spaces import FeatureSpace
 from showtell_common.imaging.regions import Region
 from showtell_memory.recognition.evidence import NOISE_FLOOR
+from showtell_memory.recognition.size import is_scaled
 from showtell_memory.showings.sensory import SensoryMemory
 from showtell_proto.base import Vector
 from showtell_proto.sight import Detection
@@ -42,9 +43,13 @@ class Continuity:
         first_jumps = np.log(space.unrelated * FIRST_JUMPS + FLOORS)
         self._recent = deque([_Fitted(time, first, first_jumps)], maxlen=256)
         self._was_carried = False
+        self._lying = first
+        """The last view before a fixed camera. A twin of another size looks just like it."""
 
     def log_odds(self, detection: Detection, time: float) -> float:
         """That it is the same object."""
+        if is_scaled(self._lying, detection):
+            return -np.inf
         return float(self._model(self.cues(detection, time)))
 
     def cues(self, detection: Detection, time: float) -> dict[str, float]:
@@ -71,6 +76,8 @@ class Continuity:
         jumps = self._usual_jumps() if self._was_carried else self._jumps(detection.vector, time)
         self._recent.append(_Fitted(time, detection, jumps))
         self._was_carried = False
+        if detection.size and detection.size.place and detection.size.place.is_fixed:
+            self._lying = detection
         while time - self._recent[0].time > RECENT_SECONDS:
             self._recent.popleft()
 

@@ -92,6 +92,8 @@ class Cutter:
         if (showing := self.showing) and not showing.doubt:
             showing.end = showing.seen_until = time
             showing.continuity.carry()
+            if lies:  # No later view will come to admit the one that has its size.
+                showing.admit(until=time - TIMING.hold_back)
 
     def end(self) -> None:
         if showing := self.showing:

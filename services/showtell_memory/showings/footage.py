@@ -12,6 +12,7 @@ from showtell_common.footage.timeline import QUITE_DIFFERENT, are_different, sum
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.recognition.observation import Observation
 from showtell_memory.recognition.recognizer import probability_among, sample_of
+from showtell_memory.recognition.size import adds_size
 from showtell_memory.showings.cutter import TIMING, Cutter
 from showtell_memory.showings.showing import Showing
 from showtell_proto.outcomes import Recognized
@@ -98,8 +99,13 @@ def _likeness(showing: Showing, others: Sequence[Showing], knowledge: Knowledge)
 
 
 def _distinct(detections: Sequence[Detection], knowledge: Knowledge) -> list[Detection]:
-    kept = distinct(np.stack([each.vector for each in detections]), knowledge.space.sensory)
-    return [detections[row] for row in kept]
+    """Keeps the views that look new, and those that tell a new size."""
+    rows = set(distinct(np.stack([each.vector for each in detections]), knowledge.space.sensory))
+    kept: list[Detection] = []
+    for row, each in enumerate(detections):
+        if row in rows or adds_size(each, kept):
+            kept.append(each)
+    return kept
 
 
 def _verdict(detections: Sequence[Detection], knowledge: Knowledge) -> FileVerdict:

@@ -4,6 +4,7 @@ import numpy as np
 
 from showtell_common.features.distances import energies, squares_from_products
 from showtell_common.features.spaces import FeatureSpace
+from showtell_memory.recognition.size import adds_size
 from showtell_proto.base import Vector
 from showtell_proto.sight import Detection
 
@@ -34,9 +35,10 @@ class SensoryMemory:
         return [self._detections[(row - self._added) % held] for row in rows]
 
     def add(self, detection: Detection) -> bool:
-        """Keeps the view if it is farther than T_S from all others."""
+        """Keeps the view if it is farther than T_S from all others, or tells a new size."""
         vector, row = detection.vector, self._added % CAPACITY
-        if self._squares(vector).min(initial=np.inf) <= self._threshold**2:
+        is_alike = self._squares(vector).min(initial=np.inf) <= self._threshold**2
+        if is_alike and not adds_size(detection, self._detections):
             return False
         self._rows[row], self._energies[row] = vector, energies(vector)
         self._detections = [*self._detections[1 - CAPACITY :], detection]

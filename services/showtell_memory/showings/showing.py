@@ -9,6 +9,7 @@ import numpy as np
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.recognition.observation import Observation
 from showtell_memory.recognition.recognizer import SEEN_VIEWS
+from showtell_memory.recognition.size import adds_size
 from showtell_memory.showings.continuity import Continuity
 from showtell_memory.showings.sensory import CAPACITY
 from showtell_proto.percepts import SETTLE_SECONDS, Verdict
@@ -79,7 +80,9 @@ class Showing:
         self.latest, self.end = detection, time
         self.continuity.follow(detection, time)
         self._held.append((detection, time))
-        if time - self._sampled_at >= np.clip(SAMPLE_SHARE * (time - self.start), *SAMPLE_SECONDS):
+        pause = np.clip(SAMPLE_SHARE * (time - self.start), *SAMPLE_SECONDS)
+        sampled = [each.detection for each in self._samples]
+        if time - self._sampled_at >= pause or adds_size(detection, sampled):
             self._samples.append(Observation(detection))
             self._sampled_at = time
 
