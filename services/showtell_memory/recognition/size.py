@@ -35,10 +35,10 @@ class SizeParameters:
     differ more."""
     least_depth_spread: float = 0.05
     """The same for sizes in metres, which are mostly of things that a hand holds and turns."""
-    fitting_spreads: float = 2.5
+    fitting_spreads: float = 2
     """A size fits within so many spreads of a taught one. Raise it, and an untaught size between
     two twins is named more often."""
-    separate_spreads: float = 4
+    separate_spreads: float = 3
     """Twins can be told apart from so many spreads on. Raise it for more `unknown` answers."""
     misfit: float = 0.03
     """The likelihood of a size that does not fit. Raise it, and size gives less confidence."""
@@ -113,8 +113,9 @@ class _Sizes(NamedTuple):
 class _Perspective(NamedTuple):
     """By how much each measure grows from the top of the frame to its bottom."""
 
-    slope: Map
-    doubt: Map
+    likeliest: Map
+    least: Map
+    most: Map
 
     @classmethod
     def shown_by(cls, objects: Sequence[_Sizes]) -> Self:
@@ -127,20 +128,20 @@ class _Perspective(NamedTuple):
             variance = (squares + 2 * SIZES.least_spread**2) / max(each.number - 1, 1)
             weighted += rows @ logs / variance
             precision += rows @ rows / variance
-        bounds = weighted / precision + np.outer([-2, 2], precision**-0.5)
-        low, high = bounds.clip(0, SIZES.steepest_slope)
-        return cls((low + high) / 2, (high - low) / 2)
+        slopes = weighted / precision + np.outer([0, -2, 2], precision**-0.5)
+        return cls(*slopes.clip(0, SIZES.steepest_slope))
 
     def gaps(self, seen: _Sizes, taught: _Sizes) -> Map:
         """Gives what it leaves unexplained, for each seen size, taught size and measure."""
         lower = np.subtract.outer(seen.rows, taught.rows)[..., None]
         larger = seen.logs[:, None] - taught.logs
-        return np.asarray(np.abs(larger - lower * self.slope) - np.abs(lower) * self.doubt).clip(0)
+        explained = np.sort([lower * self.least, lower * self.most], axis=0)
+        return np.asarray(np.abs(larger - larger.clip(*explained)))
 
     def spread(self, taught: _Sizes) -> Map:
         """Estimates each measure's standard deviation, whatever a few faulty outlines say."""
         probes = taught.probes()
-        levelled = probes.logs - np.outer(probes.rows, self.slope)
+        levelled = probes.logs - np.outer(probes.rows, self.likeliest)
         first, second = np.triu_indices(probes.number, 1)
         apart = np.abs(levelled[first] - levelled[second])
         return np.asarray(np.median(apart, axis=0) / 0.954) if len(apart) else np.zeros(2)
@@ -155,7 +156,9 @@ class _Perspective(NamedTuple):
     def spreads_between(self, seen: _Sizes, taught: _Sizes) -> float:
         """Measures from the seen sizes to the nearest taught ones, which may be of any side."""
         least = SIZES.least_depth_spread if taught.in_metres else SIZES.least_spread
-        apart = (self.gaps(seen, taught) / self.spread(taught).clip(least)).max(axis=2)
+        # The more sizes were taught, the less room lies between them (Scott's rule).
+        spread = (self.spread(taught) * taught.number**-0.2).clip(least)
+        apart = (self.gaps(seen, taught) / spread).max(axis=2)
         return float(np.median(np.quantile(apart, 0.1, axis=1, method="lower")))
 
     def separates(self, one: _Sizes, other: _Sizes) -> bool:
