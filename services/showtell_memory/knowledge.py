@@ -5,8 +5,6 @@ from collections.abc import Collection, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from showtell_common.config.perception import DEFAULT_MIN_CONFIDENCE, CategorySettings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace
@@ -19,8 +17,15 @@ from showtell_memory.recognition.hints import Hints
 from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
-from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE, RankedObject, Recognizer
+from showtell_memory.recognition.recognizer import (
+    UNSHOWN_CONFIDENCE,
+    RankedObject,
+    Recognizer,
+    shortlist,
+    vectors_of,
+)
 from showtell_memory.recognition.size import SizeMemory
+from showtell_memory.recognition.twins import Twins
 from showtell_memory.storage.store import Store
 from showtell_proto.knowledge import KnownObject, LookAlike
 from showtell_proto.percepts import Guess, Verdict
@@ -29,6 +34,8 @@ from showtell_proto.sight import Detection
 GUESSES = 3
 LOOK_ALIKE_VIEWS = 6
 """So many of an object's views are tried against the other objects."""
+TWIN_VIEWS = 2
+"""So many of its views choose the objects that could be its twins."""
 NEW_FEATURES = "Memory is computing new features from its pictures; try again soon."
 
 
@@ -41,7 +48,8 @@ class Knowledge:
         self.objects = ObjectMemory(store.vectors, space, consolidating)
         self.categories = CategoryMemory(store, space, categories)
         self.sizes = SizeMemory(store.sizes_of)
-        self.recognizer = Recognizer(self.objects, store.pictures, self.sizes)
+        self.twins = Twins(store.vectors, space)
+        self.recognizer = Recognizer(self.objects, self.twins, self.sizes)
         self.min_confidence = DEFAULT_MIN_CONFIDENCE
         self.is_partial = False
         """Some stored views lack their vector, as after an upgrade. It guesses no categories."""
@@ -73,7 +81,8 @@ class Knowledge:
         objects.version, learned.version = versions
         self.objects, self.categories, self._known = objects, learned, {}
         self.sizes = SizeMemory(self._store.sizes_of)
-        self.recognizer = Recognizer(objects, self._store.pictures, self.sizes)
+        self.twins = Twins(self._store.vectors, self.space)
+        self.recognizer = Recognizer(objects, self.twins, self.sizes)
         self._hints = Hints(self._store.pictures)
 
     def refresh(self, changed: Collection[Subject] = ()) -> None:
@@ -88,6 +97,7 @@ class Knowledge:
         """Its stored views have changed."""
         self._known.pop(object_id, None)
         self.sizes.outdate(object_id)
+        self.twins.outdate(object_id)
 
     def listing(self) -> list[KnownObject]:
         return [self.known(object_id) for object_id in self.names]
@@ -150,14 +160,22 @@ class Knowledge:
             for other, count in taken_for.most_common()
         ]
 
+    def confused_with(self, object_id: int) -> list[int]:
+        """The other objects whose looks the lessons do not separate from this one's."""
+        _, rows = self._store.vectors.of_object(object_id, self.space, TWIN_VIEWS)
+        matches = [self.objects.match(row) for row in rows]
+        rivals = shortlist([{k: m[k] for k in m if k != object_id} for m in matches])
+        return [each for each in rivals if self.twins.are(object_id, each)]
+
     def looks_different(self, object_id: int, seen: Sequence[Observation]) -> bool:
         return any(c.probability < QUITE_DIFFERENT for c in self.recognizer.rank(seen, object_id))
 
     def _contenders(
         self, ranked: Sequence[RankedObject], floor: float = 0
     ) -> Sequence[RankedObject]:
-        """The best guess if it is likely enough, else the best two if they are so together."""
-        for some in (ranked[:1], ranked[:2]):
+        """The best guess if it is likely enough, else the best two and their twins, if together."""
+        second = min((each.probability for each in ranked[:2]), default=0)
+        for some in (ranked[:1], [each for each in ranked if each.probability >= second]):
             if sum(each.probability for each in some) >= max(self.min_confidence, floor):
                 return some
         return []
@@ -175,7 +193,7 @@ class Knowledge:
             told |= {"state": "known", "name": guesses[0].name, "object": best.object}
             told |= {"nearest_view": best.view or None}
         elif contenders:
-            told |= {"state": "unknown", "candidates": [each.name for each in guesses[:2]]}
+            told |= {"state": "unknown", "candidates": [self.names[e.object] for e in contenders]}
         else:
             taught = self._store.views_of(best.object)
             hint = self._hints.why_unknown(seen, taught, best.probability)
@@ -184,9 +202,9 @@ class Knowledge:
 
     def _suggestion(self, seen: Sequence[Observation]) -> str | None:
         """A word that a taught name has is held back, lest one object get a second name."""
-        if self.space.suggest is None:
+        if self.space.nouns is None:
             return None
-        word = self.space.suggest(np.stack([each.detection.vector for each in seen]))
+        word = self.space.nouns.suggest(vectors_of(seen))
         return None if word and is_mentioned(word, self.names.values()) else word
 
     def _labels_of(self, seen: Observation) -> Labels:

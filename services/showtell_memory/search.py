@@ -7,15 +7,12 @@ from showtell_proto.commands import Judge
 from showtell_proto.outcomes import Judged
 from showtell_proto.work import Found
 
-WORTH_VERIFYING = 0.1
-"""Keypoints seldom save a less likely guess, and are most of memory's work. Lower takes longer."""
-
 
 def judge(order: Judge, knowledge: Knowledge) -> Judged:
     knowledge.check_space(order.detection)
     found = Found(box=order.detection.box, outline=order.detection.outline)
     seen = [Observation(order.detection)]
-    if not (ranked := knowledge.recognizer.rank(seen, verify_from=WORTH_VERIFYING)):
+    if not (ranked := knowledge.recognizer.rank(seen)):
         return Judged(found=found)
     best, taught = ranked[0], sum(each.probability for each in ranked)
     confidence = order.prior * best.probability / (order.prior * taught + max(1 - taught, 0))

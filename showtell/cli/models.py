@@ -28,7 +28,7 @@ def models(
     settings = load_settings({"speech.enabled": False if no_speech else None}, config)
     if source is not None:
         _copy(source, settings.models)
-    prepare(settings.models)
+    prepare(settings.models, settings.vision.provider)
     print("Vision is ready.")
     if settings.speech.enabled:
         engine = loading.prepare(settings)
@@ -39,7 +39,7 @@ def models(
 
 def _copy(source: Path, target: Path) -> None:
     """By way of a draft, so that a copy that broke off is never taken for a model."""
-    from showtell_vision.networks.runtime import FOLDER
+    from showtell_vision.networks.loading import FOLDER
 
     if not (source / FOLDER).is_dir():
         raise ShowtellError(f"{source} is no model folder of this version: it lacks {FOLDER}.")

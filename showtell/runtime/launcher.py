@@ -168,7 +168,7 @@ def _check(settings: Settings) -> None:
     finally:
         lock.release()
     if features != "hierarchy" or not all(map(has_depth, settings.chosen_stations)):
-        prepare(settings.models)
+        prepare(settings.models, settings.vision.provider)
 
 
 def _check_key_folder(folder: Path) -> None:

@@ -20,7 +20,8 @@ from showtell_common.models import HubFile, fetch
 from showtell_common.security.certificate import certificate_file, public_part
 from showtell_speech.engines.whisper_model import whisper_folder
 from showtell_speech.voices.synthesis import Piper, fetch_piper
-from showtell_vision.networks.runtime import FOLDER, prepare
+from showtell_vision.networks.loading import FOLDER
+from showtell_vision.networks.runtime import prepare
 from tests.running import free_port, one_sentence, showtell
 
 WEIGHTS, PAGE = bytes(range(256)) * 4, b"<html>Log in to use this network.</html>"
@@ -138,7 +139,7 @@ def test_line_endings_do_not_rename_the_model_folder(tmp_path):
     copy = shutil.copytree(Path(showtell_vision.__file__).parent, tmp_path / "showtell_vision")
     for path in copy.rglob("*.py"):
         path.write_text(path.read_text("utf-8"), "utf-8", newline="\r\n")
-    program = "from showtell_vision.networks import runtime as r; print(r.FOLDER, r.__file__)"
+    program = "from showtell_vision.networks import loading as r; print(r.FOLDER, r.__file__)"
     told = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert told.startswith(f"{FOLDER} {copy}")
 

@@ -22,30 +22,40 @@ Cutouts = Annotated[
 def sets(
     work: Annotated[Path, Argument(help="The folder for all that is fetched and made.")],
 ) -> None:
-    """Fetch the sets for fitting the whitening and the calibration, into WORK/sets."""
+    """Fetch and draw the sets for fitting the whitening and the calibration, into WORK/sets."""
+    from training.features.labels import draw_set
     from training.features.sets import cut_set, recipes
 
     for name, recipe in recipes().items():
         cut_set(recipe, work / "clones", work / "sets" / name)
-        print(f"Wrote {work / 'sets' / name}.")
+    draw_set(work / "sets" / "labels", is_moved=False)
+    draw_set(work / "sets" / "labels-moved", is_moved=True)
+    print(f"Wrote the sets into {work / 'sets'}.")
 
 
 @app.command()
-def whitening(
-    folders: Annotated[list[Path], Argument(help="Folders with one entry for each object.")],
+def deep(
+    sets: Annotated[list[str], Argument(metavar="SET...", help="Sets as for `showtell evaluate`.")],
+    kinds: Annotated[
+        list[str] | None, Option(metavar="SET", help="A set whose names stand for kinds of thing.")
+    ] = None,
     out: Out = Path(),
-    seed: Seed = 0,
     config: Config = None,
 ) -> None:
-    """Learn which changes of the deep features are chance, such as those of light."""
-    from showtell.lab.evaluation.sets import entries_in
+    """Fit the deep features' whitening and calibration, and score each set as if left out."""
     from showtell.lab.evaluation.source import Source
-    from training.features.whitening import train_whitening
+    from showtell.lab.evaluation.summary import Summary
+    from showtell_vision.features.deep import DeepFeatures
+    from training.features.deep import Fit
 
     settings, faults = load_settings({"features": "deep"}, config), Faults()
-    entries = [entry for folder in folders for entry in entries_in(folder, {}) if entry.name]
-    clips = list(Source(settings, faults.report).recorder(None).of_files(entries, teaching=True))
-    print(f"Wrote {train_whitening(settings, clips, out, seed)}.")
+    source, summary = Source(settings, faults.report, thorough=True), Summary()
+    recorded = ({name: source.clips(name) for name in names} for names in (sets, kinds or []))
+    fit = Fit(DeepFeatures(settings), *recorded)
+    print("Wrote {} and {}.".format(*fit.write(out)))
+    for name, scores in fit.scores():
+        summary.add(name, scores)
+    print("\n".join(summary.lines()))
     faults.end()
 
 

@@ -1,68 +1,50 @@
-"""Learns which changes of the deep features are chance: a turn, light, fingers, a faulty mask."""
+"""Learns which changes of a layer's output are chance: another room, light, camera or side."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.random import Generator
 
-from showtell.lab.evaluation.clips import Clip, progress
-from showtell_common.config.settings import Settings
-from showtell_common.features.distances import spread_over
-from showtell_common.imaging.codecs import decode_view
-from showtell_proto.base import ByteMap, FloatMap, Image
-from showtell_vision.features.deep import LAYERS, Layers
-from training.features.weights import Weights, save
+from showtell_proto.base import FloatMap, Vector
+from showtell_vision.features.whitening import Whitening
 
-VIEWS_PER_OBJECT = 12
-DIRECTIONS = 64
+DIRECTIONS = 96
 """So many of each layer are damped."""
-KINDS = 0.3
+KINDS = 0.5
 """The weight of the variance between objects. Damping it too brings out how look-alikes differ."""
-NOISE = 3.0
+NOISE = 1.5
 """Added to each variance, in units of their mean. Higher damps less."""
+LARGE_SET = 16
+"""A set counts by the root of its number of objects, up to this many."""
 
 
-def train_whitening(settings: Settings, clips: Sequence[Clip], out: Path, seed: int) -> Path:
-    """Each clip is of one object."""
-    rng, describe = np.random.default_rng(seed), Layers(settings)
-    objects = [
-        [describe(*view) for view in _views(rng, clip)]
-        for clip in progress([each for each in clips if each.detections], "Describing")
-    ]
-    weights: Weights = {}
-    for name in LAYERS:
-        groups = [np.stack([view[name] for view in views]) for views in objects]
-        weights |= {f"{name}.{part}": values for part, values in whitening(groups).items()}
-    save(weights, out / "deep.safetensors")
-    return out / "deep.safetensors"
+class Moments(NamedTuple):
+    """What one set adds to the fit."""
+
+    weight: float
+    mean: Vector
+    within: FloatMap
+    between: FloatMap
+    """About zero, as the common mean is not known yet."""
 
 
-def _views(rng: Generator, clip: Clip) -> Iterator[tuple[Image, ByteMap]]:
-    """Some views as they are, and each once more, turned in the picture and in other light."""
-    detections = clip.detections
-    for row in spread_over(len(detections), VIEWS_PER_OBJECT):
-        picture, mask = decode_view(detections[row].picture, detections[row].mask)
-        yield picture, mask
-        gains, turns = rng.uniform(0.5, 1.3) * rng.normal(1, 0.06, 3), int(rng.integers(1, 4))
-        lit = cv2.GaussianBlur(picture * gains, (0, 0), rng.uniform(0.3, 2))
-        yield (
-            np.rot90(lit.clip(0, 255).astype(np.uint8), turns).copy(),
-            np.rot90(mask, turns).copy(),
-        )
-
-
-def whitening(groups: Sequence[FloatMap]) -> Weights:
-    """From each object's vectors: their mean, and the directions in which chance moves them."""
-    centres = np.stack([group.mean(axis=0) for group in groups])
-    mean = centres.mean(axis=0)
+def moments_of(objects: Sequence[Sequence[FloatMap]]) -> Moments:
+    """Each object has the vectors of its lessons and those of its tests, which count equally."""
+    centres = np.stack([np.mean([rows.mean(axis=0) for rows in each], axis=0) for each in objects])
     chance = np.concatenate(
         [
-            (group - centre + KINDS**0.5 * (centre - mean)) / len(group) ** 0.5
-            for group, centre in zip(groups, centres, strict=True)
+            (rows - centre) / (len(rows) * len(each)) ** 0.5
+            for each, centre in zip(objects, centres, strict=True)
+            for rows in each
         ]
     )
-    variances, directions = np.linalg.eigh(chance.T @ chance)
-    kept = (1 + variances[-DIRECTIONS:].clip(0) / (NOISE * variances.mean())) ** -0.5
-    return {"mean": mean, "directions": directions[:, -DIRECTIONS:].T, "damping": 1 - kept}
+    within, between = (rows.T @ rows / len(objects) for rows in (chance, centres))
+    return Moments(min(len(objects), LARGE_SET) ** 0.5, centres.mean(axis=0), within, between)
+
+
+def whitening_from(sets: Sequence[Moments]) -> Whitening:
+    weights, *parts = zip(*sets, strict=True)
+    mean, within, between = (np.average(each, 0, weights).astype(np.float32) for each in parts)
+    variances, directions = np.linalg.eigh(within + KINDS * (between - np.outer(mean, mean)))
+    gains = (1 + variances[-DIRECTIONS:].clip(0) / (NOISE * variances.mean())) ** -0.5
+    return Whitening(mean, directions[:, -DIRECTIONS:].T, gains)

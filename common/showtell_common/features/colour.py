@@ -30,6 +30,12 @@ def colours(picture: Image, mask: ByteMap) -> Vector:
     return np.sqrt(_histogram(own[:: 1 + len(own) // PIXELS] / (255 * light)))
 
 
+def hues(rows: FloatMap) -> FloatMap:
+    """For each row of `colours`, the share of the pixels that has each hue. The rest is grey."""
+    coloured = rows[:, : -len(LIGHTNESSES)].reshape(len(rows), len(HUES), -1)
+    return np.asarray((coloured**2).sum(axis=2))
+
+
 def _histogram(pixels: FloatMap) -> Vector:
     blue, green, red = pixels.T
     lightness = pixels.max(axis=1)

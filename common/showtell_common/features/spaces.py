@@ -1,7 +1,8 @@
 """What memory must know of a feature space. The extractors in vision each define their own."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,10 +29,22 @@ class LogOdds(BaseModel, frozen=True):
 class SpaceCalibration(BaseModel, frozen=True):
     """What `showtell train calibration` fits: how a space's distances become probabilities."""
 
+    cues: Literal[2]
+    """The version of the cues that it weighs."""
     naming: LogOdds
     """That a showing is of a taught object rather than of none."""
     continuity: LogOdds
     """That a view is of the same object as the showing so far."""
+
+
+class Nouns(Protocol):
+    """The everyday nouns that fit a thing, which is given by the vectors of its views."""
+
+    def shares(self, things: Sequence[FloatMap]) -> FloatMap:
+        """For each thing, how likely each noun is."""
+
+    def suggest(self, views: FloatMap) -> str | None:
+        """The noun, if one clearly fits."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +67,20 @@ class FeatureSpace:
     """So many values at the end of a vector are about colour alone."""
     semantics: tuple[int, int] | None = None
     """The range of values that tell what kind of thing it is, if some do so better than others."""
-    suggest: Callable[[FloatMap], str | None] | None = None
-    """Gives an everyday noun for the vectors of one thing, or None if no noun clearly fits."""
+    nouns: Nouns | None = None
+
+    @property
+    def meaning(self) -> slice:
+        """This and the next two are parts of a vector. A space that lacks one gives the whole."""
+        return slice(*self.semantics or (None,))
+
+    @property
+    def texture(self) -> slice:
+        return slice(self.semantics[1] if self.semantics else 0, self.size - self.colours)
+
+    @property
+    def colouring(self) -> slice:
+        return slice(-self.colours, None)
 
     @property
     def name(self) -> str:

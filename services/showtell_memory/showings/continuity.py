@@ -38,7 +38,7 @@ class Continuity:
     def __init__(self, space: FeatureSpace, first: Detection, time: float) -> None:
         self.sensory = SensoryMemory(space)
         self.sensory.add(first)
-        self._model, self._colours = space.calibration.continuity, slice(-space.colours, None)
+        self._model, self._colours = space.calibration.continuity, space.colouring
         self._start, self._least_jumps = time, np.log(space.unrelated * LEAST_JUMPS + FLOORS)
         first_jumps = np.log(space.unrelated * FIRST_JUMPS + FLOORS)
         self._recent = deque([_Fitted(time, first, first_jumps)], maxlen=256)

@@ -11,7 +11,8 @@ from showtell_common.config.settings import Settings
 from showtell_common.imaging.regions import Map
 from showtell_common.imaging.resampling import size_of
 from showtell_proto.base import Image
-from showtell_vision.networks.runtime import HEAD_TAPS, PATCH, Dinov2, open_graph, patch_tokens
+from showtell_vision.networks.loading import open_graph
+from showtell_vision.networks.runtime import HEAD_TAPS, PATCH, Dinov2, patch_tokens
 
 SHIPPED = Path(str(files("showtell_vision") / "weights" / "instances.onnx"))
 CELLS, BOX_CELLS = 4, 2
@@ -40,7 +41,7 @@ class Prediction:
 
 class Network:
     def __init__(self, settings: Settings, head: Path = SHIPPED) -> None:
-        self._backbone = Dinov2(settings, HEAD_TAPS)
+        self._backbone = Dinov2(settings)
         self._head = open_graph(head, settings)
 
     def __call__(self, picture: Image, foreground: Map) -> Prediction:

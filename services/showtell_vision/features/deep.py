@@ -1,7 +1,9 @@
-"""The default features: what two pretrained networks see in the object, and its colours."""
+"""The default features: what SigLIP's vision tower sees in the object, and its colours."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 
+import cv2
 import numpy as np
 
 from showtell_common.config.settings import Settings
@@ -11,58 +13,69 @@ from showtell_common.features.spaces import FeatureSpace
 from showtell_common.imaging.resampling import resized
 from showtell_proto.base import ByteMap, FloatMap, Image, Vector
 from showtell_vision.features.extractor import Extractor, shipped_record, shipped_weights
-from showtell_vision.features.rotation import level, on_grey
-from showtell_vision.networks.runtime import FEATURE_TAPS, PATCH, Dinov2, MobileNet
+from showtell_vision.features.rotation import level_if_thin
+from showtell_vision.features.whitening import Whitening
+from showtell_vision.features.words import SiglipNouns
+from showtell_vision.networks.runtime import SIGLIP_GRID, Siglip
 
-DINOV2_PATCHES = 12
-MOBILENET_SIDE = 160
-LEAST_COVER = 0.15
-"""DINOv2 sees a patch if the mask covers this share of it. Lower shows it more of the room."""
-LAYERS = {"narrow": 96, "hidden": 576, "patches": 384, "class": 384}
-"""Their sizes. The middle layers tell look-alikes apart, and the class token knows the kind."""
-WEIGHTS = {"narrow": 1.0, "hidden": 1.0, "patches": 1.0, "class": 1.2, "colours": 0.8}
+WIDTH = 768
+WHITENED = ("pooled", "middle")
+"""The pooled output knows the kind and reads print. The middle layer knows shape and texture."""
+ENERGIES = {"pooled": 1.0, "middle": 0.7, "colours": 0.35}
+"""The parts' shares of a squared distance. The calibration weighs each part once more."""
+RIM, RIM_BLUR = np.ones((5, 5), np.uint8), 1.9
+"""The mask is grown and softened by so many pixels, since its own edge would look like a part."""
 
-_FORM = sum(LAYERS.values())
-DEEP = FeatureSpace(
-    "deep",
-    *shipped_record("deep"),
-    size=_FORM + colour.SIZE,
-    sensory=0.3,
-    object=0.33,
-    unrelated=1.2,
-    colours=colour.SIZE,
-    semantics=(_FORM - LAYERS["class"], _FORM),
-)
+Parts = Mapping[str, Vector]
 
 
 class Layers:
     def __init__(self, settings: Settings) -> None:
-        self._dinov2 = Dinov2(settings, FEATURE_TAPS)
-        self._mobilenet = MobileNet(settings, whole=False)
+        self._siglip = Siglip(settings)
 
-    def __call__(self, picture: Image, mask: ByteMap, turn: bool = True) -> dict[str, Vector]:
-        """Each layer's mean over the mask. Only MobileNet gets the object laid level."""
-        cover = _cover(mask, DINOV2_PATCHES).ravel()
-        kept = cover >= min(LEAST_COVER, cover.max())
-        middle, last = self._dinov2(resized(picture, (DINOV2_PATCHES * PATCH,) * 2), kept)
-        picture, mask = (resized(each, (MOBILENET_SIDE,) * 2) for each in (picture, mask))
-        picture, mask = level(picture, mask) if turn else (picture, mask)
-        narrow, hidden = (
-            np.tensordot(maps, _cover(mask, maps.shape[-1]))
-            for maps in self._mobilenet(on_grey(picture, mask))
-        )
-        means = narrow, hidden, cover[kept] @ middle[1:], last[0]
-        return {name: unit(values) for name, values in zip(LAYERS, means, strict=True)}
+    def __call__(self, picture: Image, mask: ByteMap, turn: bool = True) -> Parts:
+        """The parts of the vector, before they are whitened. Each has unit length."""
+        colours = colour.colours(picture, mask)
+        picture, mask = level_if_thin(picture, mask) if turn else (picture, mask)
+        picture, mask = (resized(each, (Siglip.SIDE,) * 2) for each in (picture, mask))
+        alpha = cv2.GaussianBlur(cv2.dilate(mask, RIM), (0, 0), RIM_BLUR)[..., None] / 255
+        middle, (pooled,) = self._siglip((128 + (picture - 128.0) * alpha).astype(np.uint8))
+        cover = resized(mask, (SIGLIP_GRID,) * 2).ravel() / np.float32(255) + 1e-3
+        return {"pooled": unit(pooled), "middle": unit(cover @ middle), "colours": colours}
 
 
-def _cover(mask: ByteMap, cells: int) -> FloatMap:
-    return np.asarray(resized(mask, (cells, cells)) / np.float32(255) + 1e-3)
+def joined(parts: Parts, whitenings: Mapping[str, Whitening]) -> Vector:
+    whitened = {**parts, **{name: whitenings[name](parts[name]) for name in WHITENED}}
+    return unit(np.hstack([whitened[name] * energy**0.5 for name, energy in ENERGIES.items()]))
 
 
-def whitened(values: Vector, name: str, weights: Mapping[str, FloatMap]) -> Vector:
-    """Less what all things share, and less of what a turn, light and fingers change."""
-    centred, directions = values - weights[f"{name}.mean"], weights[f"{name}.directions"]
-    return unit(centred - (directions @ centred * weights[f"{name}.damping"]) @ directions)
+def nouns_for(whitenings: Mapping[str, Whitening]) -> SiglipNouns:
+    def pooled(vectors: FloatMap) -> FloatMap:
+        return whitenings["pooled"].undone(vectors[:, :WIDTH])
+
+    return SiglipNouns(pooled)
+
+
+def _shipped() -> dict[str, Whitening]:
+    weights = shipped_weights("deep")
+    return {
+        name: Whitening(*(weights[f"{name}.{field.name}"] for field in fields(Whitening)))
+        for name in WHITENED
+    }
+
+
+WHITENINGS = _shipped()
+DEEP = FeatureSpace(
+    "deep",
+    *shipped_record("deep"),
+    size=2 * WIDTH + colour.SIZE,
+    sensory=0.25,
+    object=0.28,
+    unrelated=1.2,
+    colours=colour.SIZE,
+    semantics=(0, WIDTH),
+    nouns=nouns_for(WHITENINGS),
+)
 
 
 class DeepFeatures(Extractor):
@@ -71,15 +84,10 @@ class DeepFeatures(Extractor):
         return DEEP
 
     def __init__(self, settings: Settings) -> None:
-        self._layers = Layers(settings)
-        self._whitening = shipped_weights("deep")
+        self.layers, self.whitenings = Layers(settings), WHITENINGS
 
     def __call__(self, picture: Image, mask: ByteMap) -> Vector:
-        return self._joined(self._layers(picture, mask), colour.colours(picture, mask))
+        return joined(self.layers(picture, mask), self.whitenings)
 
     def unturned(self, picture: Image, mask: ByteMap) -> Vector:
-        return self._joined(self._layers(picture, mask, turn=False), colour.colours(picture, mask))
-
-    def _joined(self, layers: Mapping[str, Vector], colours: Vector) -> Vector:
-        parts = [WEIGHTS[name] * whitened(layers[name], name, self._whitening) for name in LAYERS]
-        return unit(np.concatenate([*parts, WEIGHTS["colours"] * colours]))
+        return joined(self.layers(picture, mask, turn=False), self.whitenings)

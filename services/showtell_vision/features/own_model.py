@@ -14,7 +14,8 @@ from showtell_common.imaging.resampling import resized
 from showtell_proto.base import ByteMap, Image, Vector
 from showtell_vision.features.extractor import Extractor, fingerprint, shipped_file
 from showtell_vision.features.rotation import on_grey
-from showtell_vision.networks.runtime import normalise, open_graph
+from showtell_vision.networks.loading import open_graph
+from showtell_vision.networks.runtime import normalise
 
 DEFAULT_SIDE = 224
 
@@ -62,7 +63,8 @@ def _calibration(file: Path | None) -> SpaceCalibration:
             _read(file) if file else shipped_file("onnx.json")
         )
     except ValidationError:
-        raise ShowtellError(f"{file} was not made by `showtell train calibration`.") from None
+        sentence = f"{file} was not made by this release's `showtell train calibration`."
+        raise ShowtellError(sentence) from None
 
 
 def _read(file: Path) -> bytes:

@@ -1,29 +1,21 @@
-"""The two pretrained networks: fetched and built once, then run on ONNX Runtime."""
+"""The pretrained networks: fetched and built once, then run on ONNX Runtime."""
 
+import json
 import math
-import zlib
-from collections.abc import Callable
-from importlib.resources import files
-from itertools import product
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cv2
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from showtell_common.config.settings import Settings
-from showtell_common.errors import ShowtellError
-from showtell_common.files import atomic_file
 from showtell_common.models import HubFile, fetch
-from showtell_common.telemetry import load_onnxruntime
 from showtell_proto.base import Image
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
+from showtell_vision.networks.loading import built, damaged, open_graph
 
 DINOV2 = HubFile(
     "facebook/dinov2-small",
@@ -35,99 +27,83 @@ MOBILENET = HubFile(
     "5afa12513b048c79b9147a5d210e9bdc50035481",
     "sha256:55ea4fb3a96010b933710ebf44fc965b070d5cd054d3f35e44f2d1320b4a714e",
 )
-_BUILDER = (files(__package__) / "graphs.py").read_text("utf-8")  # as text, CRLF reads as LF
-FOLDER = f"vision-{zlib.crc32(_BUILDER.encode()):08x}"
-"""Graphs that other code has built are never loaded."""
+SIGLIP_HEADER = HubFile(
+    "google/siglip-base-patch16-224",
+    "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    "sha256:e5616e023b256b912f3fd3fb2bf6f62aba5edabd74f333f57e315b6af47aba05",
+    span=(0, 48_440),
+)
+SIGLIP_VISION = replace(
+    SIGLIP_HEADER,
+    checksum="sha256:89850951e5b57d1446b847d41cc1bbb5290aa0cf75d58d6df26b9ad3245cb632",
+    span=(441_135_424, 812_672_320),
+)
+"""The file ends with the vision tower. The text tower before it is not downloaded."""
 STEM = "dinov2-stem.safetensors"
-HEAD_TAPS, FEATURE_TAPS = (3, 9, 12), (7, 12)
-"""Of DINOv2's twelve layers. A graph ends at its last tap."""
+HEAD_TAPS, SIGLIP_TAPS = (3, 9, 12), (9,)
+"""The layers of DINOv2 and of SigLIP whose tokens are used. Each has twelve."""
+SIGLIP_GRID, SIGLIP_PATCH = 10, 16
 CPU = "CPUExecutionProvider"
 PATCH = 14
 MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(3, 1, 1) * 255
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32).reshape(3, 1, 1) * 255
 
 
-def prepare(models: Path) -> None:
+def prepare(models: Path, provider: str = CPU) -> None:
     """Downloads and builds what a worker needs. A filled cache is only read."""
     _stem_file(models)
-    for whole in (True, False):
-        _mobilenet_file(models, whole)
-    for taps, int8 in product((HEAD_TAPS, FEATURE_TAPS), (True, False)):
-        _dinov2_file(models, taps, int8)
-
-
-def _built(models: Path, name: str, source: HubFile, build: Callable[[Any], bytes]) -> Path:
-    path = models / FOLDER / name
-    if not path.is_file():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(path.with_name("lock")):
-                if not path.is_file():
-                    with atomic_file(path) as file:
-                        file.write(build(load_file(fetch(source, models))))
-        except OSError as error:
-            raise ShowtellError(
-                f"The models could not be written to {models} ({error.strerror}).", "unavailable"
-            ) from error
-    return path
+    _mobilenet_file(models)
+    _dinov2_file(models, int8=provider == CPU)
+    _siglip_file(models, int8=provider == CPU)
 
 
 def _stem_file(models: Path) -> Path:
-    def build(weights: Any) -> bytes:
+    def build() -> bytes:
+        weights = load_file(fetch(DINOV2, models))
         return save({name: weights[name] for name in weights if name.startswith("embeddings.")})
 
-    return _built(models, STEM, DINOV2, build)
+    return built(models, STEM, build)
 
 
-def _dinov2_file(models: Path, taps: tuple[int, ...], int8: bool) -> Path:
-    def build(weights: Any) -> bytes:
+def _dinov2_file(models: Path, int8: bool) -> Path:
+    def build() -> bytes:
         from showtell_vision.networks import graphs  # onnx is slow to import
 
-        return bytes(graphs.dinov2(weights, taps, int8).SerializeToString())
+        graph = graphs.dinov2(load_file(fetch(DINOV2, models)), HEAD_TAPS, int8)
+        return bytes(graph.SerializeToString())
 
-    name = f"dinov2-{'-'.join(map(str, taps))}-{'int8' if int8 else 'float32'}.onnx"
-    return _built(models, name, DINOV2, build)
+    return built(models, f"dinov2-{'int8' if int8 else 'float32'}.onnx", build)
 
 
-def _mobilenet_file(models: Path, whole: bool) -> Path:
-    def build(weights: Any) -> bytes:
+def _siglip_file(models: Path, int8: bool) -> Path:
+    def build() -> bytes:
         from showtell_vision.networks import graphs
 
-        return bytes(graphs.mobilenet(weights, whole).SerializeToString())
+        graph = graphs.siglip(_vision_tower(models), SIGLIP_GRID, SIGLIP_TAPS, int8)
+        return bytes(graph.SerializeToString())
 
-    return _built(models, f"mobilenet{'' if whole else '-trunk'}.onnx", MOBILENET, build)
-
-
-def open_graph(path: Path, settings: Settings) -> "InferenceSession":
-    """Refuses to run anywhere but on the provider that the settings name."""
-    onnxruntime = load_onnxruntime()
-    provider, available = settings.vision.provider, onnxruntime.get_available_providers()
-    if provider not in available:
-        raise ShowtellError(
-            f"ONNX Runtime has no provider {provider} here, only {', '.join(available)}.",
-            "unavailable",
-        )
-    if provider == "CUDAExecutionProvider":
-        onnxruntime.preload_dlls()  # CUDA from pip is not where the system looks for libraries
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = settings.vision.threads
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    try:
-        session = onnxruntime.InferenceSession(path, options, providers=[provider])
-    except Exception as error:  # ONNX Runtime's errors share no other base
-        raise _damaged(path) from error
-    if provider not in session.get_providers():
-        raise ShowtellError(
-            f"{provider} is installed but did not start; check its driver and libraries.",
-            "unavailable",
-        )
-    session.disable_fallback()
-    return session
+    return built(models, f"siglip-{'int8' if int8 else 'float32'}.onnx", build)
 
 
-def _damaged(path: Path) -> ShowtellError:
-    advice = "; delete its folder to have it built again" if path.parent.name == FOLDER else ""
-    return ShowtellError(f"The model {path} cannot be loaded{advice}.", "unavailable")
+def _vision_tower(models: Path) -> dict[str, NDArray[np.float32]]:
+    """The safetensors library opens whole files only."""
+    listed = json.loads(fetch(SIGLIP_HEADER, models).read_bytes()[8:])  # after its length
+    tensors = {name: each for name, each in listed.items() if name.startswith("vision_model.")}
+    first = min(each["data_offsets"][0] for each in tensors.values())
+    values = np.memmap(fetch(SIGLIP_VISION, models), mode="r")
+    return {
+        name.partition(".")[2]: np.ndarray(e["shape"], "<f4", values, e["data_offsets"][0] - first)
+        for name, e in tensors.items()
+    }
+
+
+def _mobilenet_file(models: Path) -> Path:
+    def build() -> bytes:
+        from showtell_vision.networks import graphs
+
+        return bytes(graphs.mobilenet(load_file(fetch(MOBILENET, models))).SerializeToString())
+
+    return built(models, "mobilenet.onnx", build)
 
 
 def patch_grid(width: float, height: float, patches: int) -> tuple[int, int]:
@@ -146,26 +122,18 @@ def normalise(picture: Image) -> NDArray[np.float32]:
 class Dinov2:
     """DINOv2-small, in int8 on a CPU unless `float32` is asked for."""
 
-    def __init__(
-        self, settings: Settings, taps: tuple[int, ...] = HEAD_TAPS, float32: bool = False
-    ) -> None:
+    def __init__(self, settings: Settings, float32: bool = False) -> None:
         int8 = settings.vision.provider == CPU and not float32
-        self._session = open_graph(_dinov2_file(settings.models, taps, int8), settings)
+        self._session = open_graph(_dinov2_file(settings.models, int8), settings)
         try:
             self._stem = load_file(stem := _stem_file(settings.models))
         except SafetensorError as error:
-            raise _damaged(stem) from error
+            raise damaged(stem) from error
         self._offsets: dict[tuple[int, int], NDArray[Any]] = {}
 
-    def __call__(self, picture: Image, kept: NDArray[Any] | None = None) -> list[NDArray[Any]]:
-        """The class token, then the patches' tokens, after each tapped layer.
-
-        With `kept`, a flag for each patch, the network does not see the other patches at all.
-        """
-        tokens = self.tokens(picture)
-        if kept is not None:
-            tokens = tokens[:, np.append(True, kept)]
-        return [tap[0] for tap in self._session.run(None, {"tokens": tokens})]
+    def __call__(self, picture: Image) -> list[NDArray[Any]]:
+        """The class token, then the patches' tokens, after each tapped layer."""
+        return [tap[0] for tap in self._session.run(None, {"tokens": self.tokens(picture)})]
 
     def tokens(self, picture: Image) -> NDArray[Any]:
         """The input of the first layer. The picture's sides are multiples of `PATCH`."""
@@ -195,12 +163,29 @@ def patch_tokens(backbone: Dinov2, picture: Image) -> NDArray[Any]:
     return tokens.reshape(picture.shape[0] // PATCH, picture.shape[1] // PATCH, -1)
 
 
-class MobileNet:
-    """MobileNetV2 without its classifier: `whole`, or the trunk that the features need."""
+class Siglip:
+    """SigLIP-base's vision tower, in int8 on a CPU unless `float32` is asked for."""
 
-    def __init__(self, settings: Settings, whole: bool = True) -> None:
-        self._session = open_graph(_mobilenet_file(settings.models, whole), settings)
+    SIDE = SIGLIP_GRID * SIGLIP_PATCH
+
+    def __init__(self, settings: Settings, float32: bool = False) -> None:
+        int8 = settings.vision.provider == CPU and not float32
+        self._session = open_graph(_siglip_file(settings.models, int8), settings)
 
     def __call__(self, picture: Image) -> list[NDArray[Any]]:
-        """Channels x height x width, for each output of `graphs.mobilenet`."""
-        return [maps[0] for maps in self._session.run(None, {"picture": normalise(picture)[None]})]
+        """For a square of `SIDE` pixels: the tokens after each tap, and then the pooled one."""
+        shape = (SIGLIP_GRID, SIGLIP_PATCH) * 2
+        patches = picture[..., ::-1].reshape(*shape, 3).transpose(0, 2, 4, 1, 3)
+        scaled = patches.reshape(1, SIGLIP_GRID**2, -1) / np.float32(127.5) - 1
+        return [each[0] for each in self._session.run(None, {"patches": scaled})]
+
+
+class MobileNet:
+    """MobileNetV2 without its classifier: the peer of `evaluate`, and the unit of `bench`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._session = open_graph(_mobilenet_file(settings.models), settings)
+
+    def __call__(self, picture: Image) -> NDArray[Any]:
+        """The last layer's maps, as channels x height x width."""
+        return np.asarray(self._session.run(None, {"picture": normalise(picture)[None]})[0][0])

@@ -91,7 +91,7 @@ def costs_of(
 
 
 def with_memory(costs: Costs, memory: MemoryCore) -> Costs:
-    """The same views, and what it costs to verify and name them."""
+    """The same views, and what it costs to name them."""
     more = Costs(costs.seconds.copy(), costs.steps, costs.views)
     memory.stations.clear()
     for view in costs.views:

@@ -22,7 +22,7 @@ from showtell_vision.vision import Vision
 
 VIDEO_SECONDS = 30
 SHOWINGS = 3
-"""The first finds no keypoints of stored views in memory's cache, and the later ones do."""
+"""The first meets cold caches, and the later ones do not."""
 
 
 def measure(settings: Settings, footage: Path | None, step: Callable[[str], None]) -> live.Results:
@@ -54,7 +54,7 @@ def measure(settings: Settings, footage: Path | None, step: Callable[[str], None
 def station(
     settings: Settings, vision: Vision, frames: Sequence[Frame], memory: MemoryCore, dense: Costs
 ) -> live.Results:
-    """`dense` is a showing in which no view is spared. Memory's time is mostly verification."""
+    """`dense` is a showing in which no view is spared."""
     spared = [costs_of(vision, frames, memory) for _ in range(SHOWINGS)]
     dinov2, mobilenet = reference_passes(settings, frames[0])
     view = dense.per_view("vision", "memory")

@@ -14,15 +14,13 @@ from showtell_memory.recognition.recognizer import CANDIDATES
 RIDGE = 0.1
 """On the weights of the standardised cues. Higher trusts a few sets less."""
 NEWTON_STEPS = 12
-PRIORS = {"other_colour": -20.0}
-"""Weights that are set, since few sets have their case: a red box where a blue one was taught."""
 
 
 def calibration_from(sets: Sequence[Trials]) -> SpaceCalibration:
     naming, continuity = ([trial for each in sets for trial in each[part]] for part in (0, 1))
     if not naming or not continuity:
         raise ShowtellError("Fitting needs a set with takes of at least two objects.")
-    return SpaceCalibration(naming=fit(naming), continuity=fit(continuity))
+    return SpaceCalibration(cues=2, naming=fit(naming), continuity=fit(continuity))
 
 
 def left_out(sets: Sequence[Clips], space: FeatureSpace) -> list[FeatureSpace]:
@@ -35,7 +33,7 @@ def left_out(sets: Sequence[Clips], space: FeatureSpace) -> list[FeatureSpace]:
 
 
 def fit(trials: Sequence[Trial]) -> LogOdds:
-    names, none = [name for name in trials[0].cues if name not in PRIORS], CANDIDATES
+    names, none = list(trials[0].cues), CANDIDATES
     cues = np.zeros((len(trials), none + 1, len(names) + 1))
     for row, trial in zip(cues, trials, strict=True):
         values = np.column_stack([trial.cues[name] for name in names])
@@ -57,5 +55,4 @@ def fit(trials: Sequence[Trial]) -> LogOdds:
         weights += np.linalg.solve(flat.T @ flat + RIDGE * np.eye(len(weights)), slope)
     *plain, _ = (weights / spread).round(4).tolist()
     bias = round(float(weights[-1] - (weights / spread) @ mean), 4)
-    priors = {name: PRIORS[name] for name in trials[0].cues if name in PRIORS}
-    return LogOdds(bias=bias, weights=dict(zip(names, plain, strict=True)) | priors)
+    return LogOdds(bias=bias, weights=dict(zip(names, plain, strict=True)))

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,8 @@ from showtell.lab.evaluation.clips import Clip, Clips
 from showtell_common.features.distances import distinct, spread_over
 from showtell_common.features.spaces import Cues, FeatureSpace
 from showtell_memory.recognition.evidence import naming_cues, reference_from
-from showtell_memory.recognition.keypoints import keypoints_of
 from showtell_memory.recognition.observation import Observation
-from showtell_memory.recognition.recognizer import sample_of, shortlist
+from showtell_memory.recognition.recognizer import sample_of, shortlist, vectors_of
 from showtell_memory.showings.continuity import Continuity
 from showtell_memory.showings.cutter import TIMING
 from showtell_memory.storage.prototypes import Prototypes
@@ -58,20 +56,13 @@ class _Naming:
 
     def __init__(self, clips: Clips, space: FeatureSpace, rng: Generator) -> None:
         self._clips, self._space, self._rng = clips, space, rng
-        views: list[Detection] = []
         self._objects: dict[str, tuple[Prototypes, Prototypes]] = {}
         for name in clips.names:
             if own := [each for clip in clips.only([name]).teach for each in clip.detections]:
                 rows = np.stack([each.vector for each in own])
                 kept = distinct(rows, space.object)
                 few = [kept[at] for at in spread_over(len(kept), 1 + len(self._objects) % 2)]
-                well, barely = (
-                    Prototypes([len(views) + row for row in some], rows[some])
-                    for some in (kept, few)
-                )
-                self._objects[name] = well, barely
-                views += own
-        self._stored = cache(lambda view: keypoints_of(views[view].picture, views[view].mask))
+                self._objects[name] = Prototypes(kept, rows[kept]), Prototypes(few, rows[few])
 
     def trials(self) -> Iterator[Trial]:
         for clip in (each for each in self._clips.test if each.name and each.detections):
@@ -90,13 +81,13 @@ class _Naming:
         ]
         own = [place for place, name in enumerate(self._objects) if name == clip.name]
         others = [int(at) for at in self._rng.permutation(len(blocks)) if at not in own]
-        vectors = np.stack([each.detection.vector for each in seen])
+        vectors = vectors_of(seen)
         matches = [[block.nearest(vector)[0] for block in blocks] for vector in vectors]
         for rivals, share in ((others, 1), (others[: self._rng.choice([0, 1, 3])], 0.6)):
             for taught, odds in ((own and own + rivals, TAUGHT_ODDS), (rivals, 1)):
                 if listed := shortlist([{at: match[at] for at in taught} for match in matches]):
                     references = [reference_from([blocks[at]], vectors) for at in listed]
-                    cues = naming_cues(seen, references, self._space, self._stored)
+                    cues = naming_cues(vectors, references, self._space)
                     right = next((place for place, at in enumerate(listed) if at in own), None)
                     yield Trial(cues, right, weight * share * odds)
 

@@ -18,7 +18,7 @@ def baseline(clips: Clips, settings: Settings) -> dict[str, Tally]:
     network = MobileNet(settings)
 
     def vectors(clip: Clip) -> FloatMap:
-        rows = np.stack([network(decode(each))[0].mean(axis=(1, 2)) for each in clip.centres])
+        rows = np.stack([network(decode(each)).mean(axis=(1, 2)) for each in clip.centres])
         return unit(rows)
 
     lessons = [clip for clip in clips.teach if clip.centres]

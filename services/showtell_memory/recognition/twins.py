@@ -1,0 +1,65 @@
+"""Memory's test of itself: which objects do their own lessons fail to tell apart?"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from showtell_common.features.distances import distances
+from showtell_common.features.spaces import FeatureSpace
+from showtell_memory.recognition.evidence import NEIGHBOURS, votes
+from showtell_memory.storage.vectors import VectorStore
+from showtell_proto.base import FloatMap
+
+FOLDS = 3
+"""Each third of the views is left out in turn, since a video's next frame would give it away."""
+LEAST_VIEWS, UNTESTED_MARGIN = 4, 0.3
+"""With fewer views the test says little, and this margin is assumed."""
+LEAST_SEPARATION = 0.085
+"""As a share of the space's `unrelated`. If it is higher, more look-alikes count as twins."""
+CLEAR_LEAD = 0.2
+"""A showing that is nearer to one twin by this share of `unrelated` shows what sets it apart."""
+MOST_CHANCE = 0.49
+"""No twin is more likely than not."""
+
+
+def separation(first: FloatMap, second: FloatMap) -> float:
+    """The part of the distance between two objects' views that holds for views left out."""
+    apart = distances(first, second)
+    gap = float(np.median(np.hstack([apart.min(axis=0), apart.min(axis=1)])))
+    if min(apart.shape) < LEAST_VIEWS:
+        return gap * UNTESTED_MARGIN
+    margins = []
+    for parts in zip(*(np.array_split(range(n), FOLDS) for n in apart.shape), strict=True):
+        rest = [np.delete(first, parts[0], axis=0), np.delete(second, parts[1], axis=0)]
+        told = votes(np.vstack([first[parts[0]], second[parts[1]]]), rest) @ (1, -1)
+        margins += [told[: len(parts[0])].mean(), -told[len(parts[0]) :].mean()]
+    return gap * float(np.mean(margins))
+
+
+class Twins:
+    def __init__(self, vectors: VectorStore, space: FeatureSpace) -> None:
+        self._vectors, self._space = vectors, space
+        self._tested: dict[int, dict[int, bool]] = {}
+
+    def outdate(self, object_id: int) -> None:
+        """Takes note that the object's stored views have changed."""
+        for other in self._tested.pop(object_id, {}):
+            del self._tested[other][object_id]
+
+    def are(self, first: int, second: int) -> bool:
+        if second not in self._tested.setdefault(first, {}):
+            both = [self._vectors.of_object(e, self._space, NEIGHBOURS)[1] for e in (first, second)]
+            least = LEAST_SEPARATION * self._space.unrelated
+            alike = all(map(len, both)) and separation(*both) < least
+            self._tested[first][second] = self._tested.setdefault(second, {})[first] = alike
+        return self._tested[first][second]
+
+    def evened(self, chances: dict[int, float], apart: Mapping[int, float]) -> dict[int, float]:
+        """The likeliest object and its twins share their chances evenly. `apart` has distances."""
+        best = max(chances, key=chances.__getitem__)
+        reach = apart[best] + CLEAR_LEAD * self._space.unrelated
+        twins = [e for e in chances if e == best or (apart[e] < reach and self.are(best, e))]
+        if len(twins) == 1:
+            return chances
+        even = min(sum(chances[each] for each in twins) / len(twins), MOST_CHANCE)
+        return chances | dict.fromkeys(twins, even)
