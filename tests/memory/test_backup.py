@@ -14,7 +14,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.imaging.codecs import decode_view, encode_jpeg, encode_mask
 from showtell_memory.storage.schema import DATABASE
 from showtell_proto import commands
-from showtell_proto.sight import Footage
+from showtell_proto.sight import Footage, ObjectSize, Place
 from showtell_proto.work import Pictures
 from showtell_vision.features.deep import DEEP
 from tests import scenes
@@ -66,6 +66,22 @@ def test_the_round_trip_gives_the_same_memory(source, backup, tmp_path, everythi
     with open_session(Settings(data=tmp_path)) as session:
         (new,) = session.ask(commands.TeachFootage(name="new", footage=filmed(OTHER))).changes
     assert (new.object, new.lesson) == (4, 5)  # not the ids of what was forgotten
+
+
+def test_sizes_are_kept_and_only_a_restore_keeps_their_station(new_desk, filmed, tmp_path):
+    place = Place(aspect=1.5, colours="80" * 48, row=0.5, is_fixed=True, station="main")
+    size = ObjectSize(length=0.2, root_area=0.1, place=place)
+    views = [filmed(CUP).detections[0].model_copy(update={"size": size})]
+    first, empty, used = new_desk(), new_desk(), new_desk()
+    first.teach(CUP, Footage(frames=1, detections=views))
+    used.teach("pen")
+    export(tmp_path / "backup.zip", data=first.data)
+    for desk, station in ((empty, "main"), (used, None)):
+        desk.memory.close()
+        import_(tmp_path / "backup.zip", data=desk.data)
+        (((_, stored),),) = desk.tables("sizes")
+        kept = ObjectSize.model_validate_json(stored)
+        assert (kept.length, kept.place) == (0.2, place.model_copy(update={"station": station}))
 
 
 def test_both_work_while_the_system_runs(source, tmp_path, everything, models):

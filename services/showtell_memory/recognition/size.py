@@ -234,9 +234,9 @@ def best_measured(views: Sequence[Detection]) -> int | None:
 
 
 def is_scaled(before: Detection, now: Detection) -> bool:
-    """Whether a thing before a fixed camera has kept its shape and changed its size."""
-    sizes = _Sizes.of([each.size for each in (before, now) if each.size])
-    if sizes.is_fixed.sum() < 2:
+    """Whether a thing that lay before a fixed camera has kept its shape and changed its size."""
+    lying = [each.size for each in (before, now) if each.size and each.size.place]
+    if len(lying) < 2 or not (sizes := _Sizes.of(lying)).is_fixed[0]:
         return False
     gaps = _Perspective.shown_by([]).gaps(sizes.only([1]), sizes.only([0]))
     has_kept_shape = np.ptp(sizes.logs[1] - sizes.logs[0]) < SIZES.other_size / 2
