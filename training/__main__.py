@@ -78,5 +78,13 @@ def score(
         print(f"{folder.name}: {score_set(detector, folder, work / 'sheets')}", flush=True)
 
 
+@app.command()
+def words(out: commands.Out = Path()) -> None:
+    """Embed the nouns that are offered for unknown things."""
+    from training.features.words import train_words
+
+    print(f"Wrote {train_words(out)}.")
+
+
 if __name__ == "__main__":
     app()
