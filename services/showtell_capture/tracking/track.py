@@ -116,6 +116,10 @@ class TrackedThing:
         self.changed_at = min(self.changed_at, time)
         self.box = self._still_box = self.measured.box
 
+    def was_just_viewed(self, time: float) -> bool:
+        """Another view would show much the same, and a vector costs more than all else."""
+        return self.changed_at <= self.viewed_at > time - TRACKING.least_view_seconds
+
     def view_is_due(self, time: float) -> bool:
         """For a steady showing. After a sudden change, memory needs views to judge a swap."""
         pause = min(
