@@ -27,7 +27,7 @@ from showtell_memory.recognition.recognizer import (
 from showtell_memory.recognition.size import SizeMemory
 from showtell_memory.recognition.twins import Twins
 from showtell_memory.storage.store import Store
-from showtell_proto.knowledge import KnownObject, LookAlike
+from showtell_proto.knowledge import KnownObject, LookAlike, Twin
 from showtell_proto.percepts import Guess, Verdict
 from showtell_proto.sight import Detection
 
@@ -136,7 +136,7 @@ class Knowledge:
         found = self._decided(ranked, seen[len(seen) // 2].detection)
         if self.is_partial and found.state == "unknown":
             found = found.model_copy(update={"hint": NEW_FEATURES})
-        if found.state == "unknown" and not found.candidates:
+        elif found.state == "unknown" and not found.candidates:
             found = found.model_copy(update={"suggestion": self._suggestion(seen)})
         labels = {**self.categories.learner.decide([self._labels_of(each) for each in seen])}
         if found.object is not None:
@@ -154,7 +154,7 @@ class Knowledge:
             nowhere: dict[str, Any] = {"space": self.space.name, "box": (0, 0, 0, 0), "outline": []}
             seen = Detection(picture=picture, mask=mask, vector=row, **nowhere)
             ranked = self.recognizer.rank([Observation(seen)], without=[object_id])
-            taken_for.update(each.object for each in self._contenders(ranked, UNSHOWN_CONFIDENCE))
+            taken_for.update(each.object for each in self.contenders(ranked, UNSHOWN_CONFIDENCE))
         return [
             LookAlike(object=other, name=self.names[other], share=count / len(views))
             for other, count in taken_for.most_common()
@@ -167,10 +167,19 @@ class Knowledge:
         rivals = shortlist([{k: m[k] for k in m if k != object_id} for m in matches])
         return [each for each in rivals if self.twins.are(object_id, each)]
 
+    def twins_of(self, object_id: int | None) -> list[Twin]:
+        """The same for the teacher, with names. An object that is gone has no twins."""
+        if object_id not in self.names or self.is_partial:
+            return []
+        return [
+            Twin(object=each, name=self.names[each], by_size=self.sizes.separates(object_id, each))
+            for each in sorted(self.confused_with(object_id))
+        ]
+
     def looks_different(self, object_id: int, seen: Sequence[Observation]) -> bool:
         return any(c.probability < QUITE_DIFFERENT for c in self.recognizer.rank(seen, object_id))
 
-    def _contenders(
+    def contenders(
         self, ranked: Sequence[RankedObject], floor: float = 0
     ) -> Sequence[RankedObject]:
         """The best guess if it is likely enough, else the best two and their twins, if together."""
@@ -183,7 +192,7 @@ class Knowledge:
     def _decided(self, ranked: Sequence[RankedObject], seen: Detection) -> Verdict:
         if not ranked:
             return Verdict(state="unknown", box=seen.box)
-        best, contenders = ranked[0], self._contenders(ranked)
+        best, contenders = ranked[0], self.contenders(ranked)
         guesses = [
             Guess(name=self.names[each.object], confidence=round(each.probability, 4))
             for each in ranked[:GUESSES]

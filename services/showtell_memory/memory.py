@@ -10,6 +10,7 @@ from showtell_common.config.perception import CategorySettings
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import Spaces
+from showtell_common.language.twins import with_twins
 from showtell_memory import queries, undoing
 from showtell_memory.categories.memory import Subject
 from showtell_memory.edits import Edits
@@ -138,9 +139,9 @@ class MemoryCore:
                 self.knowledge.min_confidence = order.min_confidence
                 return State(state=self.state())
             if (earlier := self._store.log.changes_of(command.id)) is not None:
-                return Changes(changes=earlier)
+                return self._answer(earlier)
             try:
-                return Changes(changes=self._apply(command, order, now))
+                return self._answer(self._apply(command, order, now))
             except DiskFull:
                 if not isinstance(order, commands.Forget):
                     raise
@@ -211,6 +212,12 @@ class MemoryCore:
         self._see(view, now)
         station = self.stations[view.header.station]
         return Perceived(percept=station.percept(now), feedback=station.feedback())
+
+    def _answer(self, changes: list[Change]) -> Changes:
+        """Twins are added here and not logged, since the log would keep their names too long."""
+        if changes and (last := changes[-1]).action in ("teach", "confirm"):
+            changes = [*changes[:-1], with_twins(last, self.knowledge.twins_of(last.object))]
+        return Changes(changes=changes)
 
     def _apply(self, command: Command, order: Edit, now: float, erased: int = 0) -> list[Change]:
         edits, sightings = self._edits(command.source), self._store.sightings

@@ -27,6 +27,8 @@ def answer(
             return outcomes.Objects(objects=knowledge.listing())
         case commands.DescribeObject():
             return outcomes.Details(details=details(order.object, store, knowledge))
+        case commands.ListTwins():
+            return outcomes.Twins(twins=knowledge.twins_of(order.object))
         case commands.ReadView():
             return read_view(order.view, store)
         case commands.ReadSighting():

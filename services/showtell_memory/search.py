@@ -14,9 +14,13 @@ def judge(order: Judge, knowledge: Knowledge) -> Judged:
     seen = [Observation(order.detection)]
     if not (ranked := knowledge.recognizer.rank(seen)):
         return Judged(found=found)
-    best, taught = ranked[0], sum(each.probability for each in ranked)
-    confidence = order.prior * best.probability / (order.prior * taught + max(1 - taught, 0))
-    told: dict[str, object] = {"confidence": round(confidence, 4)}
-    if confidence >= max(knowledge.min_confidence, UNSHOWN_CONFIDENCE):
-        told |= {"name": knowledge.names[best.object], "object": best.object}
+    taught = sum(each.probability for each in ranked)
+    scale = order.prior / (order.prior * taught + max(1 - taught, 0))
+    ranked = [each._replace(probability=scale * each.probability) for each in ranked]
+    names = [knowledge.names[e.object] for e in knowledge.contenders(ranked, UNSHOWN_CONFIDENCE)]
+    told: dict[str, object] = {"confidence": round(ranked[0].probability, 4)}
+    if len(names) == 1:
+        told |= {"name": names[0], "object": ranked[0].object}
+    else:
+        told |= {"candidates": names}
     return Judged(found=found.model_copy(update=told))

@@ -18,6 +18,7 @@ from showtell.runtime.session import Session, settle_features, state_of
 from showtell_common.config.loading import load_settings
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
+from showtell_common.language.twins import with_final_twins
 from showtell_common.media.bundles import read_bundle, refuse_labelled
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons import open_lessons
@@ -133,7 +134,8 @@ class Memory(Methods):
                 cause = footage.hint or f"I don't see anything in {source}."
                 raise ShowtellError(cause, "conflict")
             orders.append(commands.TeachFootage(name=name, footage=footage))
-        return [self._session().ask(order).changes[-1] for order in orders]
+        changes = [self._session().ask(order).changes[-1] for order in orders]
+        return with_final_twins(changes, self._session())
 
     def _teach_collection(
         self, path: Path, name: str | None, calibration: Path | None, skipped: Skipped
@@ -149,7 +151,7 @@ class Memory(Methods):
                     if error.reason == "unavailable":
                         raise
                     skipped.append(f"{lesson.source}: {error}")
-        return changes
+        return with_final_twins(changes, self._session())
 
     def _recognize(self, files: Files, calibration: Path | None, skipped: Skipped) -> list[Answer]:
         watcher = self._watcher(calibration)

@@ -39,7 +39,8 @@ class Methods(ABC):
             memory.teach("red cup", "front.jpg", "back.jpg")
             memory.teach("stapler", *frames)
 
-        With a `calibration`, the pictures are side-by-side stereo.
+        With a `calibration`, the pictures are side-by-side stereo. If the object looks the same as
+        another, the lesson's `confused_with` names that one, and its `warning` is also issued.
         """
         from showtell.api.inputs import gathered
 
@@ -199,7 +200,7 @@ def checked_name(name: object) -> str:
 def _unless_none(changes: list[Change], skipped: Skipped) -> list[Change]:
     if not changes:
         raise ShowtellError(" ".join(["Nothing was taught.", *skipped[-3:]]), "conflict")
-    _warn(skipped, stacklevel=4)
+    _warn([*skipped, *dict.fromkeys(each.warning for each in changes if each.warning)], 4)
     return changes
 
 

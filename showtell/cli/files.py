@@ -13,7 +13,9 @@ from typer import Argument, Exit, Option
 from showtell.cli.options import CalibrationFile, Config, Data, Features, Json
 from showtell_common.config.loading import load_settings
 from showtell_common.errors import ShowtellError
+from showtell_proto.knowledge import Change
 from showtell_proto.percepts import FileVerdict, Span, Verdict
+from showtell_proto.work import Found
 
 if TYPE_CHECKING:
     from showtell.runtime.pipeline import Watcher
@@ -59,6 +61,7 @@ def teach(
         ),
     ],
     name: Annotated[str | None, Option(help="The name of the one object shown.")] = None,
+    as_json: Json = False,
     data: Data = None,
     calibration: CalibrationFile = None,
     features: Features = None,
@@ -68,6 +71,7 @@ def teach(
     from showtell.runtime.pipeline import Watcher
     from showtell.runtime.session import open_session, settle_features
     from showtell_common.footage.watcher import NeedsNoLesson
+    from showtell_common.language.twins import with_final_twins
     from showtell_common.media.lessons import open_lessons
 
     settings = load_settings(
@@ -79,7 +83,8 @@ def teach(
             _note(note)
         settle_features(session, settings.features)
         watcher = Watcher.of(settings, settings.calibration, session)
-        taught = 0
+        sources: list[str] = []
+        taught: list[Change] = []
         for lesson in found.lessons:
             with faults.passing_over(lesson.source):
                 dropped: list[str] = []
@@ -89,17 +94,28 @@ def teach(
                 except NeedsNoLesson:
                     _note(f"Passed over {lesson.source}: it shows no object.")
                     continue
-                taught += 1
+                sources.append(lesson.source)
+                taught.append(change)
                 for photo_and_cause in dropped:
                     _note(f"Passed over {photo_and_cause}")
-                count = f"{change.views} view{'s' * (change.views != 1)}"
-                which = f"lesson {change.lesson}" + ", taught already" * change.repeated
-                print(f"{change.name}: {count} from {lesson.source} ({which})", flush=True)
+                if not as_json:
+                    print(_lesson_line(change, lesson.source), flush=True)
                 for start, end in change.left_out:
                     _note(f"Left out {start:.1f} s to {end:.1f} s, which shows another object.")
+        for source, change in zip(sources, with_final_twins(taught, session), strict=True):
+            if as_json:
+                print(json.dumps(change.model_dump() | {"source": source}))
+            elif change.warning:
+                _note(change.warning)
     faults.end()
     if not taught:
         raise ShowtellError("Nothing was taught, since no class shows an object.")
+
+
+def _lesson_line(change: Change, source: str) -> str:
+    count = f"{change.views} view{'s' * (change.views != 1)}"
+    which = f"lesson {change.lesson}" + ", taught already" * change.repeated
+    return f"{change.name}: {count} from {source} ({which})"
 
 
 @contextmanager
@@ -186,8 +202,13 @@ def _recognized(
 
 
 def _timeline_entry(span: Span) -> str:
-    told = f"{span.name} ({span.confidence:.0%})" if span.name else span.state
-    return f"  {_clock(span.start)} to {_clock(span.end)}  {told}"
+    return f"  {_clock(span.start)} to {_clock(span.end)}  {named(span)}"
+
+
+def named(thing: Span | Found) -> str:
+    if thing.name:
+        return f"{thing.name} ({thing.confidence:.0%})"
+    return f"unknown ({' or '.join(thing.candidates)})" if thing.candidates else "unknown"
 
 
 def _clock(seconds: float) -> str:
@@ -198,6 +219,8 @@ def _clock(seconds: float) -> str:
 def _told(verdict: Verdict) -> str:
     if verdict.candidates and not verdict.guesses:  # A video shows several objects.
         return ", ".join(verdict.candidates)
-    looks = verdict.name is None and verdict.categories and f"looks {' '.join(verdict.categories)}"
-    note = " or ".join(verdict.candidates) or verdict.hint or looks
+    is_described = verdict.name is None and verdict.categories
+    looks = f"looks {' '.join(verdict.categories)}" if is_described else None
+    word = verdict.suggestion and f"perhaps “{verdict.suggestion}”"
+    note = " or ".join(verdict.candidates) or "; ".join(filter(None, [word, verdict.hint or looks]))
     return (verdict.name or verdict.state) + (f" ({note})" if note else "")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from showtell.cli.files import Faults
+from showtell.cli.files import Faults, named
 from showtell.cli.options import Config, Data, Features, Json
 from showtell_common.config.loading import load_settings
 from showtell_common.errors import ShowtellError
@@ -55,7 +55,7 @@ def find(
                     drawn = encode_jpeg(annotated(photo.image, found, photo.scale))
                     unused_path(annotate, Path(source).stem, ".jpg").write_bytes(drawn)
             if as_json:
-                objects = [each.model_dump(include=REPORTED) for each in found or []]
+                objects = [_record(each) for each in found or []]
                 record: dict[str, object] = {"source": source, "objects": objects}
                 if found is None:
                     record["error"] = faults.last
@@ -78,7 +78,10 @@ def _pictures(files: list[str], faults: Faults) -> Iterator[str]:
             yield from map(str, pictures)
 
 
+def _record(found: Found) -> dict[str, object]:
+    return found.model_dump(include=REPORTED | {"candidates"} if found.candidates else REPORTED)
+
+
 def _told(found: Found) -> str:
     left, top, width, height = found.box
-    name = f"{found.name} ({found.confidence:.0%})" if found.name else "unknown"
-    return f"{name} at {left},{top} {width}x{height}"
+    return f"{named(found)} at {left},{top} {width}x{height}"

@@ -1,6 +1,7 @@
 """The word that it offers for an unknown thing, which only a yes turns into a lesson."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -24,7 +25,8 @@ def word_for(vectors):
 
 @pytest.fixture
 def teacher(tmp_path):
-    desk = Desk(tmp_path, spaces={"deep": replace(DEEP, suggest=word_for)})
+    nouns = SimpleNamespace(suggest=word_for, shares=DEEP.nouns.shares)
+    desk = Desk(tmp_path, spaces={"deep": replace(DEEP, nouns=nouns)})
     yield Teacher(desk)
     desk.memory.close()
 

@@ -1,5 +1,7 @@
 """The command, Python and an upload teach the same from the same files."""
 
+import json
+
 import cv2
 import pytest
 
@@ -42,6 +44,33 @@ def test_python_and_uploads_teach_only_what_the_labels_say(memory, tmp_path):
         memory.teach_all(folder)
     assert "banana/1.xml" in str(warned[0].message)
     assert [(each.name, each.views) for each in memory.lessons()] == [("apple", 1)]
+
+
+def twins_in(folder):
+    """The same pictures under two names, and another object."""
+    for name, what in (("left", CUP), ("other", BOX), ("right", CUP)):
+        scenes.write_showing(folder / name, what, count=2)
+    return folder
+
+
+def test_python_and_uploads_warn_of_twins_once_at_the_end(memory, tmp_path):
+    folder = twins_in(tmp_path / "shelf")
+    with pytest.warns(UserWarning, match="can't tell “right” from “left”") as warned:
+        lessons = memory.teach_all(folder)
+    assert len(warned) == 1
+    twins = {each.name: [twin.name for twin in each.confused_with] for each in lessons}
+    assert twins == {"left": ["right"], "other": [], "right": ["left"]}
+    with pytest.warns(UserWarning, match="“spare” from “left” or “right”"):
+        memory.teach("spare", *(folder / "left").iterdir())
+
+
+def test_the_commands_tell_of_twins(tmp_path):
+    folder, data = twins_in(tmp_path / "shelf"), ("--data", tmp_path / "data")
+    assert running.showtell("teach", folder, *data).stderr.count("I can't tell") == 1
+    lines = running.showtell("teach", folder, "--json", *data).stdout.splitlines()
+    assert [len(json.loads(line)["confused_with"]) for line in lines] == [1, 0, 1]
+    told = running.showtell("recognize", folder / "left", *data).stdout
+    assert told.endswith(("unknown (left or right)\n", "unknown (right or left)\n"))
 
 
 def test_the_command_fails_for_a_lost_class_and_not_for_a_lost_box(tmp_path):

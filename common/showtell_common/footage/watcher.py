@@ -127,7 +127,7 @@ class FileWatcher(ABC):
             if track.detection:
                 prior = min(track.score / WHOLE_SCORE, 1)
                 judged = memory.ask(Judge(detection=track.detection, prior=prior)).found
-                found += [judged] if judged.name or prior == 1 else []
+                found += [judged] if judged.name or judged.candidates or prior == 1 else []
         return sorted(found, key=lambda each: -each.confidence)
 
     def seen(

@@ -12,6 +12,7 @@ from showtell_memory.recognition.recognizer import SEEN_VIEWS
 from showtell_memory.recognition.size import adds_size
 from showtell_memory.showings.continuity import Continuity
 from showtell_memory.showings.sensory import CAPACITY
+from showtell_proto.knowledge import Twin
 from showtell_proto.percepts import SETTLE_SECONDS, Verdict
 from showtell_proto.requests import new_id
 from showtell_proto.sight import Detection
@@ -22,6 +23,8 @@ limits. Each costs a comparison, and tells less the longer the showing has laste
 SURE_CONFIDENCE, SURE_SECONDS = 0.9, 4.0
 """A showing is steady from this confidence on, or else once it has lasted this long."""
 LESSON_SECONDS = 120.0
+RETEST_VIEWS = 2
+"""A lesson is tested for twins again after so many new views. Raise it for less work."""
 
 
 @dataclass
@@ -56,6 +59,8 @@ class Showing:
         self._samples = deque([Observation(first)], maxlen=SEEN_VIEWS)
         self._verdict = Verdict(state="unknown")
         self._decided_with: object = None
+        self._twins: list[Twin] = []
+        self._tested_with: object = None
 
     @property
     def named(self) -> int | None:
@@ -117,6 +122,14 @@ class Showing:
     def samples(self) -> list[Observation]:
         """The views that the answer rests on."""
         return list(self._samples)
+
+    def twins(self) -> list[Twin]:
+        """The objects that look the same as the one that its lesson names."""
+        lesson = self.lesson
+        growth = lesson and (lesson.stored // RETEST_VIEWS, lesson.learning)
+        if self._tested_with != (basis := (self._knowledge.revision, self.named, growth)):
+            self._tested_with, self._twins = basis, self._knowledge.twins_of(self.named)
+        return self._twins
 
     def verdict(self) -> Verdict:
         basis = self._knowledge.version, self._sampled_at, self.named

@@ -130,6 +130,7 @@ class StationMemory:
             lesson=lesson.id if lesson and showing.named else None,
             learning=lesson.learning if lesson else False,
             stored=lesson.stored if lesson else 0,
+            confused_with=showing.twins(),
             sensory=len(showing.sensory.detections),
             outline=place.outline,
             position=attended.track.position,

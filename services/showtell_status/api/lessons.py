@@ -7,10 +7,12 @@ from pydantic import BaseModel
 
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.watcher import FileWatcher
+from showtell_common.language.twins import with_final_twins
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons import open_lessons
 from showtell_common.media.lessons.lesson import LessonFiles
 from showtell_proto.base import Interval
+from showtell_proto.knowledge import Change, Twin
 from showtell_status.api import Service
 from showtell_status.api.receiving import Received, Upload, described
 from showtell_status.api.uploads import in_turn, watcher_for
@@ -33,6 +35,10 @@ class LessonReport(BaseModel):
     """A sentence for each other picture."""
     left_out: list[Interval] = []
     """The first and last second of each part of a video that showed another object."""
+    confused_with: list[Twin] = []
+    """The objects that look the same as this one, after all of the upload was taught."""
+    warning: str | None = None
+    """Says so, and what to do. One lesson has it for each group of twins."""
 
 
 class LessonReports(BaseModel):
@@ -51,17 +57,24 @@ async def teach_lessons(service: Service, upload: Received) -> LessonReports:
     def work() -> LessonReports:
         watcher = watcher_for(service, upload)
         with open_lessons(list(upload.sent_as), upload.name, upload.sent_as) as found:
-            lessons = [_teach(lesson, watcher, upload) for lesson in found.lessons]
-            return LessonReports(lessons=lessons, notes=found.notes)
+            tried = [_teach(lesson, watcher, upload) for lesson in found.lessons]
+        taught = [(report, change) for report, change in tried if change]
+        final = with_final_twins([change for _, change in taught], upload.remote)
+        for (report, _), change in zip(taught, final, strict=True):
+            report.confused_with, report.warning = change.confused_with, change.warning
+        return LessonReports(lessons=[report for report, _ in tried], notes=found.notes)
 
     return await in_turn(work)
 
 
-def _teach(lesson: LessonFiles, watcher: FileWatcher, upload: Upload) -> LessonReport:
+def _teach(
+    lesson: LessonFiles, watcher: FileWatcher, upload: Upload
+) -> tuple[LessonReport, Change | None]:
     """One lesson that fails leaves the others to be taught, unless the system itself is away."""
     report = LessonReport(name=lesson.name, source=lesson.source)
     pictures: list[str] = []
     dropped: list[str] = []
+    change = None
 
     def frames() -> Iterator[Frame]:
         for frame in lesson.frames(lambda error: report.skipped.append(str(error))):
@@ -81,4 +94,4 @@ def _teach(lesson: LessonFiles, watcher: FileWatcher, upload: Upload) -> LessonR
         ]
         report.left_out = change.left_out
     report.skipped += dropped
-    return report
+    return report, change

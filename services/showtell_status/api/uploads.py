@@ -9,6 +9,7 @@ from fastapi import APIRouter
 
 from showtell_common.errors import ShowtellError
 from showtell_common.language.names import clean_name
+from showtell_common.language.twins import with_final_twins
 from showtell_common.media.bundles import read_bundle, refuse_labelled
 from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
@@ -88,12 +89,17 @@ async def teach(service: Service, upload: Received) -> list[Taught]:
         return footage
 
     await in_turn(lambda: refuse_labelled(upload.sent_as))
-    taught = []
-    for footage, skipped in await in_turn(lambda: _for_each_showing(upload, watched)):
-        order = TeachFootage(name=name, footage=footage)
-        outcome = await to_thread.run_sync(upload.remote.ask, order)
-        taught.append(Taught(**dict(outcome.changes[-1]), skipped=skipped))
-    return taught
+    showings = await in_turn(lambda: _for_each_showing(upload, watched))
+
+    def store() -> list[Change]:
+        orders = [TeachFootage(name=name, footage=footage) for footage, _ in showings]
+        changes = [upload.remote.ask(order).changes[-1] for order in orders]
+        return with_final_twins(changes, upload.remote)
+
+    return [
+        Taught(**dict(change), skipped=skipped)
+        for change, (_, skipped) in zip(await to_thread.run_sync(store), showings, strict=True)
+    ]
 
 
 def _for_each_showing(
