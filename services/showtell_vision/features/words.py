@@ -12,7 +12,7 @@ from showtell_common.features.distances import unit
 from showtell_proto.base import FloatMap
 from showtell_vision.features.extractor import shipped_file
 
-LEAST_SHARE = 0.9
+LEAST_SHARE = 0.8
 """A noun is offered from this share of all nouns' likelihood on. If it is higher, there are fewer
 offers, and more of them are apt."""
 SOFTENING = 0.6
