@@ -33,7 +33,7 @@ def picture(colour, side=0, light=(1, 1, 1)):
 
 
 def view(name, side):
-    colour, shape = name.split()
+    colour, shape, *_ = name.split()
     own = 0.9 * direction(name) + 0.19**0.5 * direction(f"{name} {side}")
     mixed = (1 - APART**2 / 2) ** 0.5 * direction(shape) + APART / 2**0.5 * own
     mixed[-DEEP.colours :] = 0.35 * colours(*decode_view(picture(colour, side), MASK))
@@ -63,6 +63,12 @@ def told(desk, name):
     return desk.verdict(footage(name, range(20, 26))).categories
 
 
+def guessed(desk, name):
+    """The categories of a thing that is not taken for its taught look-alike."""
+    desk.memory.knowledge.min_confidence = 1
+    return told(desk, name)
+
+
 @pytest.fixture
 def schooled(desk):
     for name in ("red car", "red cup", "green cup", "green box", "blue box", "blue car"):
@@ -84,9 +90,63 @@ def test_a_facet_in_which_nothing_is_near_has_no_answer(schooled):
     assert told(schooled, "green kettle") == ["green"]
 
 
+def test_one_red_car_speaks_for_other_red_cars_alone(desk):
+    desk.teach("red car", footage("red car"))
+    assert guessed(desk, "red car of another make") == ["red", "car"]
+    assert guessed(desk, "blue car") == guessed(desk, "red cup") == []
+
+
+@pytest.mark.parametrize("name", ["orange juice", "apple juice", "backpack dog", "car key"])
+def test_a_word_in_one_longer_name_does_not_spread(desk, name):
+    desk.teach(name, footage("green carton"))
+    assert guessed(desk, "green carton of milk") == guessed(desk, "blue dinosaur") == []
+
+
+def test_brands_of_one_product_are_no_evidence_for_a_word_in_its_name(desk):
+    for brand in "vwxyz":
+        desk.teach(f"{brand} apple juice", footage(f"green carton {brand}"))
+    assert guessed(desk, "green carton of milk") == []
+
+
+def test_two_things_of_one_colour_do_not_make_a_shape_of_it(desk):
+    desk.teach("backpack dog", footage("pink backpack"))
+    desk.teach("hot dog", footage("pink sausage"))
+    assert guessed(desk, "pink cup") == []
+
+
+def test_a_word_in_longer_names_spreads_from_the_things_that_bear_it_out(desk):
+    for name in ("red kettle", "red stapler", "green folder", "green lamp"):
+        assert guessed(desk, "red vase") == []
+        desk.teach(name, footage(name))
+    desk.teach("red bull", footage("blue can"))
+    assert (guessed(desk, "red vase"), guessed(desk, "blue vase")) == (["red"], [])
+
+
+def test_a_label_makes_a_word_of_a_longer_name_count(desk):
+    show(desk, "green carton")
+    desk.name("green tea")
+    assert guessed(desk, "green carton of milk") == []
+    label(desk, "green")
+    assert guessed(desk, "green carton of milk") == ["green"]
+
+
+def test_two_categories_of_a_facet_are_told_only_if_an_example_had_both():
+    """Each category rests on a part of its own, so a view can be near to both."""
+    learner = CategoryLearner(witnesses=[2, 2])
+
+    def parts(*texts):
+        return [direction(text).astype(np.float32) for text in texts]
+
+    for number in range(6):
+        learner.add(f"a{number}", [parts("a", f"noise {number}")], {"kind": frozenset("a")})
+        learner.add(f"b{number}", [parts(f"noise {number}", "b")], {"kind": frozenset("b")})
+    learner.consolidate()
+    assert len(learner.detect(parts("a", "b"))["kind"]) == 1
+
+
 def test_which_features_matter_is_learned_from_the_labels():
     """Here the first part has what is called shape, and the second nothing of use."""
-    learner = CategoryLearner()
+    learner = CategoryLearner(witnesses=[2, 2, 2])
     for number, (a, b) in enumerate((a, b) for a in "xyz" for b in "uvw"):
         parts = [direction(a), direction(f"noise {number}"), direction(b)]
         labels = {"shape": frozenset(a), "colour": frozenset(b)}

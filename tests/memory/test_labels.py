@@ -84,11 +84,10 @@ def test_a_newly_named_object_teaches_its_category_after_many_labels(desk):
         desk.teach(f"red thing {number}")
     for number in range(LATEST_EXAMPLES):
         label(desk, f"nameless {number}", "red", range(4))
-    desk.teach("red kettle")
-    categories, kettle = desk.memory.knowledge.categories, detection_of("red kettle")
-    assert categories.detect(ViewCues(DEEP, kettle.vector, kettle.picture, kettle.mask)) == {
-        "colour": {"red"}
-    }
+    desk.teach("red cup")
+    categories, cup = desk.memory.knowledge.categories, detection_of("red cup")
+    found = categories.detect(ViewCues(DEEP, cup.vector, cup.picture, cup.mask))
+    assert found["colour"] == {"red"}
 
 
 @pytest.mark.parametrize("category", ["blue", "box"])

@@ -16,8 +16,11 @@ from showtell_common.imaging.codecs import decode_view
 from showtell_proto.base import Vector
 
 # Each cue is divided by its reach: the distance beyond which two views share no category.
-COLOUR_REACH = 0.9
+COLOUR_REACH = 0.55
 LAYER_REACH = 0.9
+WITNESSES, COLOUR_WITNESSES = 2, 4
+"""So many individuals must predict each other before a facet rests on a cue. Two things often
+have one colour by chance. If these are higher, more lessons pass before a category spreads."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,16 @@ def cues_of(seen: ViewCues, cues: Sequence[Cue]) -> list[Vector]:
     return [_cue(seen, cue).astype(np.float32) for cue in cues]
 
 
+def witnesses_for(cues: Sequence[Cue]) -> list[int]:
+    return [COLOUR_WITNESSES if cue == "colour" else WITNESSES for cue in cues]
+
+
 def _cue(seen: ViewCues, cue: Cue) -> Vector:
     if cue == "colour":
-        return seen.colours / COLOUR_REACH
+        # The shares themselves, not their roots: a thing is called by the colour it has most of.
+        return unit(seen.colours**2) / COLOUR_REACH
     if (cue == "fc7" or cue == "fc8") and seen.space.kind == identification.KIND:
         return identification.features(seen.vector, cue) / LAYER_REACH
-    values = seen.vector[: seen.space.size - seen.space.colours] if cue == "form" else seen.vector
+    form = seen.space.semantics or (0, seen.space.size - seen.space.colours)
+    values = seen.vector[slice(*form)] if cue == "form" else seen.vector
     return unit(values) / seen.space.unrelated

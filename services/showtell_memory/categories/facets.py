@@ -19,6 +19,11 @@ def plain(text: str) -> str:
     return " ".join(name_words(clean_name(text)))
 
 
+def plain_words(name: str) -> list[str]:
+    """A name's words, without those that have no letter, such as a running number."""
+    return [word for word in name_words(name) if any(map(str.isalpha, word))]
+
+
 class Facets:
     def __init__(
         self, given: Mapping[str, Sequence[str]], added: Iterable[tuple[str, str]] = ()
@@ -66,6 +71,12 @@ class Facets:
             name_words(name), lambda run: run if run in self._facet_of else None, self._longest
         )
         return self.labels(filter(None, found))
+
+    def describes(self, name: str) -> bool:
+        """Whether a name has only categories, and one of a facet at most, as "red car 2" does."""
+        found = self.in_name(name)
+        is_all = sorted(" ".join(self.listed(found)).split()) == sorted(plain_words(name))
+        return is_all and all(len(each) == 1 for each in found.values())
 
     def relabelled(self, labels: Labels, categories: Iterable[str], also: bool) -> Labels:
         given = self.labels(categories)

@@ -1,13 +1,14 @@
 """Learns categories from labelled vectors, after Kirstein et al. as Fischer et al. describe it."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from showtell_common.features.distances import energies, spread_over, squares_from_products
 from showtell_memory.categories.facets import Labels
+from showtell_memory.categories.held_out import distance_of, held_out, predicted_examples
 from showtell_memory.categories.relevance import learn_weights
 from showtell_memory.recognition.lvq import Steps, condense, finish
 from showtell_proto.base import FloatMap, Vector
@@ -16,8 +17,9 @@ EXAMPLE_VIEWS = 24
 CLASS_PROTOTYPES = 32
 RIVAL_VIEWS = 200
 SLACK = 0.2
-VETO_WEIGHT = 0.45
-"""A part with this weight must be near by itself, or all that is red would look like a red cup."""
+NEAR = 0.9
+"""Until the lessons have predicted a facet, a view must be within this share of each part's reach.
+Raise it, and a single example's category spreads to things that are less like it."""
 LEADING_SHARE = 0.3
 """A facet's most often detected category is told if this share of the views has it..."""
 FURTHER_SHARE = 0.7
@@ -35,6 +37,7 @@ class _Example:
     parts: list[FloatMap]
     labels: Labels
     individual: Hashable
+    doubted: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class _Facet:
     blocks: dict[Class, _Block] = field(default_factory=dict)
     weights: dict[str, Vector] = field(default_factory=dict)
     """For each category, how much each part counts. They add up to one."""
+    predicted: set[str] = field(default_factory=set)
+    """The keys of the examples whose categories the others predicted."""
     is_consolidated: bool = False
     table: "_Table | None" = None
 
@@ -70,6 +75,7 @@ class _Table:
         self._categories = sorted(frozenset().union(*facet.blocks))
         even = np.ones(parts, np.float32) / len(used)
         self._weights = np.array([facet.weights.get(each, even)[used] for each in self._categories])
+        self._radius = 1 if facet.predicted else NEAR
 
     def __call__(self, view: Parts) -> Class:
         by_part = np.array(
@@ -78,24 +84,27 @@ class _Table:
                 for (at, rows), bias in zip(self._rows.items(), self._bias, strict=True)
             ]
         )
-        found = set()
+        found = []
         for category, weights in zip(self._categories, self._weights, strict=True):
-            squares = weights @ by_part
-            winner = int(squares.argmin())
-            farthest = by_part[weights >= VETO_WEIGHT, winner].max(initial=squares[winner])
-            if category in self._classes[winner] and farthest <= 1:
-                found.add(category)
-        return frozenset(found)
+            winner = int((weights @ by_part).argmin())
+            distance = float(distance_of(by_part[:, winner], weights))
+            if category in self._classes[winner] and distance <= self._radius:
+                found.append((distance, category, self._classes[winner]))
+        # Two categories of a facet go together only if one example had both.
+        return min(found)[2] & {category for _, category, _ in found} if found else frozenset()
 
 
 class CategoryLearner:
     """An example counts at once, with its views as prototypes: the short-term memory.
 
-    Consolidation then weighs the parts for each category and condenses each class. Its result
-    depends on the examples and the order of their keys alone.
+    Consolidation then weighs the parts for each category, tests whether the examples predict each
+    other, and condenses each class. Its result depends on the examples and the order of their keys
+    alone.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, witnesses: Sequence[int]) -> None:
+        """For each part, so many individuals must be predicted before a facet may rest on it."""
+        self._witnesses = witnesses
         self._examples: dict[str, _Example] = {}
         self._facets: dict[str, _Facet] = {}
 
@@ -103,23 +112,32 @@ class CategoryLearner:
         return bool(self._examples)
 
     def add(
-        self, key: str, views: Sequence[Parts], labels: Labels, individual: Hashable = None
+        self,
+        key: str,
+        views: Sequence[Parts],
+        labels: Labels,
+        individual: Hashable = None,
+        doubted: Collection[str] = (),
     ) -> None:
-        """Examples of one `individual` say nothing about what carries over to other objects."""
+        """Examples of one `individual` say nothing about what carries over to other objects.
+
+        In a `doubted` facet, the example counts only once other individuals predict its labels.
+        """
         self.remove(key)
         kept = [views[row] for row in spread_over(len(views), EXAMPLE_VIEWS)]
         parts = [np.stack(part) for part in zip(*kept, strict=True)]
-        self._examples[key] = _Example(parts, labels, individual or key)
-        self._back_to_short_term(labels)
+        self._examples[key] = _Example(parts, labels, individual or key, doubted)
+        self._back_to_short_term(key, labels)
 
     def remove(self, key: str) -> None:
         if example := self._examples.pop(key, None):
-            self._back_to_short_term(example.labels)
+            self._back_to_short_term(key, example.labels)
 
     def detect(self, view: Parts) -> Labels:
         """A category is present if the nearest prototype has it, and is near enough."""
         for facet in self._facets.values():
-            facet.table = facet.table or _Table(facet, len(view))
+            if facet.blocks and not facet.table:
+                facet.table = _Table(facet, len(view))
         return {name: facet.table(view) for name, facet in self._facets.items() if facet.table}
 
     @staticmethod
@@ -142,33 +160,48 @@ class CategoryLearner:
     def consolidating(self) -> Steps[None]:
         """Drop these steps when an example is added or removed."""
         for name in [name for name, facet in self._facets.items() if not facet.is_consolidated]:
-            examples = self._labelled(name)
-            weights = yield from learn_weights(
-                [each.parts for each in examples],
-                [each.labels[name] for each in examples],
-                [each.individual for each in examples],
-            )
-            facet = _Facet(weights=weights, is_consolidated=True)
-            used = facet.parts(len(examples[0].parts))
+            facet = yield from self._tested(name)
+            examples, used = self._trusted(name, facet), facet.parts(len(self._witnesses))
             for own in dict.fromkeys(each.labels[name] for each in examples):
                 mine = _joined([each for each in examples if each.labels[name] == own], used)
                 rivals = [each for each in examples if not each.labels[name] & own]
-                metric = np.mean([weights[category] for category in sorted(own)], axis=0)
+                metric = np.mean([facet.weights[category] for category in sorted(own)], axis=0)
                 facet.blocks[own] = yield from _condensed(mine, rivals, metric)
             self._facets[name] = facet
 
-    def _labelled(self, facet: str) -> list[_Example]:
-        return [each for _, each in sorted(self._examples.items()) if facet in each.labels]
+    def _tested(self, name: str) -> Steps[_Facet]:
+        """A facet without prototypes. Its parts count alike until the lessons predict it."""
+        labelled = self._labelled(name)
+        examples = labelled.values()
+        classes = [each.labels[name] for each in examples]
+        held = yield from held_out([e.parts for e in examples], [e.individual for e in examples])
+        weights = yield from learn_weights(held, classes)
+        needed = self._witnesses[int(np.sum([*weights.values()], axis=0).argmax())]
+        if predicted := (yield from predicted_examples(held, classes, weights, needed)):
+            keys = list(labelled)
+            return _Facet({}, weights, {keys[row] for row in predicted}, is_consolidated=True)
+        even = np.full(len(self._witnesses), 1 / len(self._witnesses), np.float32)
+        return _Facet({}, dict.fromkeys(weights, even), is_consolidated=True)
 
-    def _back_to_short_term(self, labels: Labels) -> None:
+    def _labelled(self, name: str) -> dict[str, _Example]:
+        return {key: each for key, each in sorted(self._examples.items()) if name in each.labels}
+
+    def _trusted(self, name: str, facet: _Facet) -> list[_Example]:
+        labelled = self._labelled(name).items()
+        return [
+            each for key, each in labelled if name not in each.doubted or key in facet.predicted
+        ]
+
+    def _back_to_short_term(self, key: str, labels: Labels) -> None:
         for name, own in labels.items():
             facet = self._facets.setdefault(name, _Facet())
             facet.is_consolidated, facet.table = False, None
             facet.blocks.pop(own, None)
-            if examples := [each for each in self._labelled(name) if each.labels[name] == own]:
+            facet.predicted.discard(key)
+            if examples := [e for e in self._trusted(name, facet) if e.labels[name] == own]:
                 rows = _joined(examples, facet.parts(len(examples[0].parts)))
                 facet.blocks[own] = _Block(rows, {part: energies(rows[part]) for part in rows})
-            elif not facet.blocks:
+            elif not self._labelled(name):
                 del self._facets[name]
 
 

@@ -1,13 +1,13 @@
 """The category memory: which labels the lessons give to what, and a learner fed with them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from showtell_common.config.perception import CategorySettings
 from showtell_common.features.distances import spread_over
 from showtell_common.features.spaces import FeatureSpace
-from showtell_memory.categories.cues import ViewCues, cues_of
-from showtell_memory.categories.facets import Facets, Labels
+from showtell_memory.categories.cues import ViewCues, cues_of, witnesses_for
+from showtell_memory.categories.facets import Facets, Labels, plain_words
 from showtell_memory.categories.learner import EXAMPLE_VIEWS, CategoryLearner
 from showtell_memory.recognition.lvq import Steps, finish
 from showtell_memory.storage.store import Labelling, Store
@@ -22,7 +22,9 @@ Subject = int | str
 
 class _Taught(NamedTuple):
     labels: Labels
-    individual: Subject
+    individual: Hashable
+    doubted: frozenset[str] = frozenset()
+    """The facets whose categories are mere words of a longer name."""
 
 
 class CategoryMemory:
@@ -31,7 +33,7 @@ class CategoryMemory:
     def __init__(self, store: Store, space: FeatureSpace, settings: CategorySettings) -> None:
         self.version = 0
         self.facets = Facets({})
-        self.learner = CategoryLearner()
+        self.learner = CategoryLearner(witnesses_for(settings.features))
         self._store, self._space, self._settings = store, space, settings
         self._in_name: dict[str, Labels] = {}
         self._of_object: dict[int, Labels] = {}
@@ -59,8 +61,7 @@ class CategoryMemory:
             self._of_object[object_id] = self._combined(self._in_name[name], given)
             # What was said on memory's own guess is listed with the object, but its views
             # do not teach it.
-            sure = self._combined(self._in_name[name], [each for each in given if each.named])
-            taught[object_id] = _Taught(sure, object_id)
+            taught[object_id] = self._taught(object_id, name, [e for e in given if e.named])
         for showing, given in self._in_showing.items():
             if not given[0].named:
                 taught[showing] = _Taught(self._combined({}, given), given[0].about or showing)
@@ -90,6 +91,19 @@ class CategoryMemory:
         yield from self.learner.consolidating()
         self.version += 1
 
+    def _taught(self, object_id: int, name: str, given: Sequence[Labelling]) -> _Taught:
+        """A label and "red car" describe a thing, but the "orange" of "orange juice" may not."""
+        labels = self._combined(self._in_name[name], given)
+        if not self._in_name[name] or self.facets.describes(name):
+            return _Taught(labels, object_id)
+        stated = self._combined({}, given)
+        doubted = frozenset(
+            each for each in labels if labels[each].isdisjoint(stated.get(each, ()))
+        )
+        # Three brands of apple juice look alike, and yet are no evidence of what apples look like.
+        noun = "".join(plain_words(name)[-1:])
+        return _Taught(labels, object_id if self.facets.facet_of(noun) else ("noun", noun), doubted)
+
     def _combined(self, in_name: Labels, given: Sequence[Labelling]) -> Labels:
         """In each facet the last word counts."""
         labels = in_name
@@ -102,8 +116,8 @@ class CategoryMemory:
 
     def _choose(self, taught: dict[Subject, _Taught], changed: Collection[Subject]) -> None:
         having: dict[str, list[Subject]] = {}
-        for subject, (labels, _) in taught.items():
-            for category in frozenset().union(*labels.values()):
+        for subject, each in taught.items():
+            for category in frozenset().union(*each.labels.values()):
                 having.setdefault(category, []).append(subject)
         chosen = {
             subject: taught[subject]

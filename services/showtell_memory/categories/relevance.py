@@ -1,15 +1,14 @@
 """Finds out which features matter for which category."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
-from showtell_common.features.distances import spread_over, squares_from_products
-from showtell_memory.recognition.lvq import Steps, products
+from showtell_memory.categories.held_out import HeldOut
+from showtell_memory.recognition.lvq import Steps
 from showtell_proto.base import FloatMap, Vector
 
-VIEWS = 400
 GRID = 4
 SOFTNESS = 0.1
 """The relative margin at which a view counts as clearly right or clearly wrong."""
@@ -19,37 +18,23 @@ SELECTED = 0.05
 """A part with a smaller weight is left out."""
 
 
-def learn_weights(
-    examples: Sequence[Sequence[FloatMap]],
-    classes: Sequence[frozenset[str]],
-    individuals: Sequence[Hashable],
-) -> Steps[dict[str, Vector]]:
+def learn_weights(held: HeldOut, classes: Sequence[frozenset[str]]) -> Steps[dict[str, Vector]]:
     """For each category of one facet, a weight for each part of the views.
 
     Every mixture on a grid is tried: how well would each example be categorised by the nearest
     view of another object? A category's weights are the mean of the mixtures, the good ones
     counting most. The facet's other categories vote too, since one has few examples.
     """
-    count = len(examples[0])
-    share = max(1, VIEWS // len(examples))
-    rows = [spread_over(len(parts[0]), share) for parts in examples]
-    sizes = np.array(list(map(len, rows)))
+    count, sizes = len(held.squares), held.sizes
     starts = np.cumsum(sizes) - sizes
-    squares = []
-    for part in range(count):
-        views = np.concatenate([e[part][kept] for e, kept in zip(examples, rows, strict=True)])
-        gram = yield from products(views, views)
-        squares.append(squares_from_products(gram, gram.diagonal(), gram.diagonal()))
     categories = sorted(frozenset().union(*classes))
     present = np.array([[category in own for own in classes] for category in categories])
-    numbers = np.array([individuals.index(each) for each in individuals])
-    same = np.repeat(numbers[:, None] == numbers, sizes, axis=0)
     grid = [each for each in product(range(GRID + 1), repeat=count) if sum(each) == GRID]
     mixtures = np.array(grid, np.float32) / GRID
     losses = np.zeros((len(categories), len(mixtures)))
     for column, mixture in enumerate(mixtures):
-        mixed = sum(weight * part for weight, part in zip(mixture, squares, strict=True))
-        to_example = np.where(same, np.inf, np.minimum.reduceat(mixed, starts, axis=1))
+        mixed = np.tensordot(mixture, held.squares, 1)
+        to_example = np.where(held.same, np.inf, np.minimum.reduceat(mixed, starts, axis=1))
         for row, has in enumerate(present):
             losses[row, column] = _loss(to_example, has, sizes)
             yield
@@ -62,10 +47,13 @@ def learn_weights(
 
 
 def _loss(to_example: FloatMap, has: Vector, sizes: Vector) -> float:
-    """About how many of the examples that have a category would lose it to one that has not."""
+    """About how many of the examples that have a category would lose it.
+
+    It is lost to a nearer example that lacks it, or if all that have it are out of reach.
+    """
     own = to_example[np.repeat(has, sizes)]
-    right, wrong = (own[:, side].min(axis=1, initial=np.inf) for side in (has, ~has))
-    known = np.isfinite(right) & np.isfinite(wrong)
+    right, wrong = own[:, has].min(axis=1), own[:, ~has].min(axis=1, initial=1)
+    known = np.isfinite(right)
     right, wrong = right[known], wrong[known]
     errors = (1 + np.tanh((right - wrong) / (right + wrong + 1e-9) / SOFTNESS)) / 2
     return float(errors @ np.repeat(1 / sizes[has], sizes[has])[known])

@@ -14,7 +14,7 @@ from showtell.lab.evaluation.plots import plotted
 from showtell.lab.evaluation.scores import Tally, tallies
 from showtell_common.config.perception import CategorySettings, Cue
 from showtell_common.features.distances import spread_over, squared_distances
-from showtell_memory.categories.cues import ViewCues, cues_of
+from showtell_memory.categories.cues import ViewCues, cues_of, witnesses_for
 from showtell_memory.categories.facets import Facets, Labels
 from showtell_memory.categories.learner import CategoryLearner
 from showtell_proto.base import FloatMap, Vector
@@ -82,7 +82,8 @@ class Epochs:
         choices: list[list[Cue]] = [[cue] for cue in CUES if cue != "colour"]
         choices += [[*alone, "colour"] for alone in choices]
         for features in progress(choices, "Layers"):
-            learner, showings, frames = CategoryLearner(), tallies(), tallies()
+            learner = CategoryLearner(witnesses_for(features))
+            showings, frames = tallies(), tallies()
             for index, example in enumerate(self._teach):
                 learner.add(f"{index:06}", example.views(features), example.labels)
             learner.consolidate()
@@ -99,7 +100,7 @@ class Epochs:
         return table
 
     def _learning(self, order: list[int]) -> Iterator[dict[str, Tally]]:
-        learner = CategoryLearner()
+        learner = CategoryLearner(witnesses_for(self._features))
         for epoch, index in enumerate(order):
             if epoch % SHORT_TERM_OBJECTS == 0:
                 learner.consolidate()
