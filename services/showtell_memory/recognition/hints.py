@@ -19,20 +19,20 @@ from showtell_common.imaging.resampling import resized
 from showtell_proto.base import ByteMap, FloatMap, Image, Vector
 from showtell_proto.sight import Detection
 
-# These choose the sentence alone, and never the answer. Raising one of the first three makes its
+# These choose the sentence alone, and never the answer. Raising one of the first four makes its
 # hint rarer.
 LIGHT_RATIO = 1.35
 """The light has changed if the grey levels of thing and surroundings both did by this factor."""
 TINT = 0.18
 """Its colour has changed if both shifted this far, in the logarithms of blue and red to green."""
-BLUR_RATIO = 1.5
-"""A view is blurred if the taught ones are this many times as sharp."""
+BLUR_RATIO, SMALL_BLUR_RATIO = 1.5, 1.2
+"""A view is blurred, or a small one too small, if the taught ones are so many times as sharp."""
 PLAUSIBLE = 0.2
 """From this probability on, the thing may well be the best guess."""
 STRANGER_FACTOR = 2.5
 """Below it, a change must be so many times as large, since another thing differs anyway."""
 SMALL_PIXELS = 80
-"""The size is blamed for the blur of a thing that is shorter than this in the frame."""
+"""A thing is small if it is shorter than this in the frame. A stored view's blur shows its size."""
 NOISE_LEVELS = 3.0
 """Of 255: the mean difference that JPEG leaves between values that were equal."""
 WHITE_LEVEL = 240
@@ -78,13 +78,14 @@ class Hints:
         if not taught or not (now := _decoded((seen.picture, seen.mask))):
             return None
         is_plausible = chance >= PLAUSIBLE
-        cause = _difference(now, taught, 1 if is_plausible else STRANGER_FACTOR)
-        if cause == BLURRED and max(seen.box[2:]) < SMALL_PIXELS:
-            return TOO_SMALL
+        is_small = max(seen.box[2:]) < SMALL_PIXELS
+        cause = _difference(now, taught, 1 if is_plausible else STRANGER_FACTOR, is_small)
         return cause or (UNTAUGHT_SIDE if is_plausible else None)
 
 
-def _difference(now: Conditions, taught: Sequence[Conditions], factor: float) -> str | None:
+def _difference(
+    now: Conditions, taught: Sequence[Conditions], factor: float, is_small: bool
+) -> str | None:
     """The hint for the first way in which a view differs from the taught ones."""
     gains = now.brightness / np.array([each.brightness for each in taught])
     if gains.max() < LIGHT_RATIO**-factor:
@@ -99,9 +100,10 @@ def _difference(now: Conditions, taught: Sequence[Conditions], factor: float) ->
         return TINTED
     if now.is_cut_off and 2 * sum(each.is_cut_off for each in taught) < len(taught):
         return CUT_OFF
-    if now.sharpness * BLUR_RATIO**factor < min(each.sharpness for each in taught):
-        return BLURRED
-    return None
+    blur = min(each.sharpness for each in taught) / now.sharpness
+    if is_small:
+        return TOO_SMALL if blur > SMALL_BLUR_RATIO**factor else None
+    return BLURRED if blur > BLUR_RATIO**factor else None
 
 
 def _decoded(pictures: tuple[bytes, bytes] | None) -> Conditions | None:
