@@ -17,7 +17,7 @@ from showtell_proto.base import Vector
 
 # Each cue is divided by its reach: the distance beyond which two views share no category.
 COLOUR_REACH = 0.55
-LAYER_REACH = 0.9
+LAYER_REACH = 0.75
 WITNESSES, COLOUR_WITNESSES = 2, 4
 """So many individuals must predict each other before a facet rests on a cue. Two things often
 have one colour by chance. If these are higher, more lessons pass before a category spreads."""
