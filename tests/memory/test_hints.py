@@ -83,6 +83,10 @@ def test_only_deep_darkness_is_blamed_for_a_thing_that_is_like_nothing_taught():
     assert hint(view(light=0.2), UNLIKELY) == hints.DARKER
 
 
+def test_the_edge_is_not_blamed_for_a_thing_that_is_like_nothing_taught():
+    assert hint(view(change=ending_at_the_edge), UNLIKELY) is None
+
+
 def test_pictures_that_cannot_be_read_give_no_hint():
     assert hint(detection_of("thing")) is None
     assert hint(view(light=0.2), taught=[detection_of("thing")]) is None

@@ -79,14 +79,15 @@ class Hints:
             return None
         is_plausible = chance >= PLAUSIBLE
         is_small = max(seen.box[2:]) < SMALL_PIXELS
-        cause = _difference(now, taught, 1 if is_plausible else STRANGER_FACTOR, is_small)
+        cause = _difference(now, taught, is_plausible, is_small)
         return cause or (UNTAUGHT_SIDE if is_plausible else None)
 
 
 def _difference(
-    now: Conditions, taught: Sequence[Conditions], factor: float, is_small: bool
+    now: Conditions, taught: Sequence[Conditions], is_plausible: bool, is_small: bool
 ) -> str | None:
     """The hint for the first way in which a view differs from the taught ones."""
+    factor = 1 if is_plausible else STRANGER_FACTOR
     gains = now.brightness / np.array([each.brightness for each in taught])
     if gains.max() < LIGHT_RATIO**-factor:
         return DARKER
@@ -98,7 +99,11 @@ def _difference(
         return NO_COLOUR
     if all(_shared_shift(*(now.tint - each.tint)) > TINT * factor for each in taught):
         return TINTED
-    if now.is_cut_off and 2 * sum(each.is_cut_off for each in taught) < len(taught):
+    if (
+        is_plausible
+        and now.is_cut_off
+        and 2 * sum(each.is_cut_off for each in taught) < len(taught)
+    ):
         return CUT_OFF
     blur = min(each.sharpness for each in taught) / now.sharpness
     if is_small:
