@@ -48,7 +48,7 @@ class Film:
         self._is_searched = False
         self.motion = Motion(first.grey.shape)
         self.gaze = Gaze(self._field.scaled(first.scale), None if station.zone else head)
-        self.tracker = Tracker(first)
+        self.tracker = Tracker(first, self._field)
         self.windows = Windows(first, self._field, None)
         self.hint: str | None = None
 

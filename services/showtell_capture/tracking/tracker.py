@@ -15,12 +15,12 @@ from showtell_proto.sight import MAX_TRACKS, TrackState
 
 
 class Tracker:
-    def __init__(self, first: PreparedFrame) -> None:
+    def __init__(self, first: PreparedFrame, field: Region) -> None:
         self.tracks: list[TrackedThing] = []
         self.people: Map = np.zeros(first.grey.shape, bool)
         """As the detector last saw them, at the size of the maps."""
         self._numbers = count(1)
-        self._prepared = first
+        self._prepared, self._field = first, field
         self._foreground: Map = np.zeros(first.grey.shape, np.float32)
         self._camera_moves = False
 
@@ -79,13 +79,14 @@ class Tracker:
         return track
 
     def update(self, track: TrackedThing, measured: Measurement, is_wide: bool) -> None:
-        """A thing that rests keeps its outline, whatever passes in front of it."""
+        """A thing that rests keeps its outline, even if it is covered or a scan cuts it off."""
         track.rate(measured, is_wide)
+        is_part = track.is_touched or (is_wide and measured.reaches(self._field)[0].any())
         if track.is_still is False or (track.is_still is None and not track.rests):
             track.has_moved |= track.is_still is False and not self._camera_moves
             track.rests = False
             track.move_to(measured, self._prepared, self._foreground)
-        elif not (track.rests and track.is_touched):
+        elif not (track.rests and is_part):
             track.outline_as(measured, self._prepared)
         if track.state == "found" and self._novelty(measured) < -TRACKING.novelty:
             track.has_moved, track.rests = False, True
