@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from showtell.lab.calibration.fitting import calibration_from
+from showtell.lab.calibration.fitting import Calibrator
 from showtell.lab.calibration.record import write_record
-from showtell.lab.calibration.trials import trials_of
 from showtell.lab.evaluation.clips import Clip, Clips
 from showtell.lab.evaluation.scores import Scores, score
 from showtell.lab.evaluation.scratch_memory import scratch_memory
@@ -41,7 +40,7 @@ class Fit:
                 [_embedded(e, describe, whitenings) for e in p] for p in (clips.teach, clips.test)
             )
             self._unseen[name] = Clips(*parts), replace(DEEP, nouns=nouns_for(whitenings))
-        self._trials = {name: trials_of(*each) for name, each in self._unseen.items()}
+        self._calibrator = Calibrator(list(self._unseen.values()))
 
     def write(self, out: Path) -> list[Path]:
         self._features.whitenings = whitenings = self._whitenings()
@@ -51,14 +50,14 @@ class Fit:
             for name, values in asdict(whitening).items()
         }
         save(weights, out / "deep.safetensors")
-        fitted = calibration_from(list(self._trials.values()))
+        fitted = self._calibrator.fitted()
         return [out / "deep.safetensors", write_record(fitted, DEEP, self._features, out)]
 
     def left_out(self, name: str) -> tuple[Clips, FeatureSpace]:
         """A set's views and their space, as if it had been in no fit."""
         clips, space = self._unseen[name]
-        others = [trials for each, trials in self._trials.items() if each != name]
-        return clips, replace(space, calibration=calibration_from(others))
+        fitted = self._calibrator.fitted(without=list(self._unseen).index(name))
+        return clips, replace(space, calibration=fitted)
 
     def scores(self) -> Iterator[tuple[str, Scores]]:
         for name in self._unseen:

@@ -1,8 +1,9 @@
 """What memory must know of a feature space. The extractors in vision each define their own."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,12 +30,18 @@ class LogOdds(BaseModel, frozen=True):
 class SpaceCalibration(BaseModel, frozen=True):
     """What `showtell train calibration` fits: how a space's distances become probabilities."""
 
-    cues: Literal[2]
-    """The version of the cues that it weighs."""
     naming: LogOdds
     """That a showing is of a taught object rather than of none."""
+    trust: float
+    """Scales a name's log odds, so that its confidence holds where much is untaught, too."""
     continuity: LogOdds
     """That a view is of the same object as the showing so far."""
+
+    def confidence(self, probability: float) -> float:
+        """It is above one half whenever the probability is."""
+        if probability <= 0.5:
+            return probability
+        return 1 / (1 + math.pow(max(1 / probability - 1, 0), self.trust))
 
 
 class Nouns(Protocol):

@@ -63,11 +63,12 @@ def naming_cues(
         "texture_lead": _lead(-_log(texture), -_log(0.56 * space.unrelated)),
         "kind_lead": _lead(-_log(kind), -_log(0.96 * space.unrelated)),
         "alone": same * (len(taught) == 1),
+        "alone_distance": whole * (len(taught) == 1),
         # Among close look-alikes, other print changes the meaning and other light the texture.
         "crowding": crowding,
         "crowded_meaning": crowding * (_log(meaning) - _log(texture)),
         "few_taught_views": np.array([len(rows) ** -0.5 for rows in taught]),
-        # Views that repeat each other count as one.
+        # Views that repeat each other count as one, so a thing that is held still loses nothing.
         "few_seen_views": same * _nearness(distances(seen, seen), space).mean() ** 0.5,
         **_colour_cues(seen, taught, space),
         **_noun_cues(seen, taught, space),

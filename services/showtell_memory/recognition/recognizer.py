@@ -89,8 +89,9 @@ class Recognizer:
         by_looks = dict(zip(listed, chances, strict=True))
         earned = self._twins.evened(by_looks, {e: references[e].distance for e in listed})
         weighed = self._sizes.weigh([each.detection for each in seen], earned)
+        told = {each: objects.space.calibration.confidence(weighed[each]) for each in listed}
         return [
-            RankedObject(each, weighed[each], references[each].distance, references[each].views[0])
+            RankedObject(each, told[each], references[each].distance, references[each].views[0])
             for each in sorted(listed, key=lambda each: (-weighed[each], -by_looks[each]))
         ]
 

@@ -20,7 +20,7 @@ from showtell_proto.sight import Detection
 SAMPLE_SHARE, SAMPLE_SECONDS = 0.25, (0.09, 2.0)
 """The views that the answer rests on lie this share of the showing's age apart, within these
 limits. Each costs a comparison, and tells less the longer the showing has lasted."""
-SURE_CONFIDENCE, SURE_SECONDS = 0.9, 4.0
+SURE_CONFIDENCE, SURE_SECONDS = 0.8, 4.0
 """A showing is steady from this confidence on, or else once it has lasted this long."""
 LESSON_SECONDS = 120.0
 RETEST_VIEWS = 2

@@ -22,14 +22,13 @@ def calibration(
     config: Config = None,
 ) -> None:
     """Fit the probabilities that recognition makes of the features' distances."""
-    from showtell.lab.calibration.fitting import calibration_from
+    from showtell.lab.calibration.fitting import Calibrator
     from showtell.lab.calibration.record import write_record
-    from showtell.lab.calibration.trials import trials_of
     from showtell.lab.evaluation.source import Source
 
     faults = Faults()
     source = Source(load_settings({"features": features}, config), faults.report, thorough=True)
     space, extractor = source.vision.space, source.vision.features
-    fitted = calibration_from([trials_of(source.clips(each), space) for each in sets])
+    fitted = Calibrator([(source.clips(each), space) for each in sets]).fitted()
     print(f"Wrote {write_record(fitted, space, extractor, out)}.")
     faults.end()

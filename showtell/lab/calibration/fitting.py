@@ -5,31 +5,61 @@ from dataclasses import replace
 
 import numpy as np
 
-from showtell.lab.calibration.trials import Trial, Trials, trials_of
+from showtell.lab.calibration.trials import Trial, trials_of
 from showtell.lab.evaluation.clips import Clips, progress
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace, LogOdds, SpaceCalibration
+from showtell_memory.recognition.evidence import probabilities
 from showtell_memory.recognition.recognizer import CANDIDATES
 
 RIDGE = 0.1
 """On the weights of the standardised cues. Higher trusts a few sets less."""
 NEWTON_STEPS = 12
+TRUSTS = np.arange(20, 5, -1) / 20
 
 
-def calibration_from(sets: Sequence[Trials]) -> SpaceCalibration:
-    naming, continuity = ([trial for each in sets for trial in each[part]] for part in (0, 1))
-    if not naming or not continuity:
-        raise ShowtellError("Fitting needs a set with takes of at least two objects.")
-    return SpaceCalibration(cues=2, naming=fit(naming), continuity=fit(continuity))
+class Calibrator:
+    """It makes each set's trials once, for fits on all sets and on all but one."""
+
+    def __init__(self, sets: Sequence[tuple[Clips, FeatureSpace]]) -> None:
+        # Neighbours in a list of sets are often related, so strangers come from far away in it.
+        self._lenders = np.roll(range(len(sets)), len(sets) // 2).tolist()
+        self._trials = [
+            trials_of(*own, sets[lender][0].test if len(sets) > 1 else [])
+            for own, lender in zip(progress(sets, "Making trials"), self._lenders, strict=True)
+        ]
+
+    def fitted(self, without: int | None = None) -> SpaceCalibration:
+        """`without` is the place of a set that is to have no say."""
+        naming: list[Trial] = []
+        continuity: list[Trial] = []
+        for place, (trials, lender) in enumerate(zip(self._trials, self._lenders, strict=True)):
+            if place != without:
+                naming += trials.naming + (trials.strangers if lender != without else [])
+                continuity += trials.continuity
+        if not naming or not continuity:
+            raise ShowtellError("Fitting needs a set with takes of at least two objects.")
+        names = fit(naming)
+        trust = _trust(names, naming)
+        return SpaceCalibration(naming=names, trust=trust, continuity=fit(continuity))
 
 
 def left_out(sets: Sequence[Clips], space: FeatureSpace) -> list[FeatureSpace]:
     """For each set, the space with a calibration that was fitted on the others alone."""
-    trials = [trials_of(clips, space) for clips in progress(sets, "Making trials")]
-    return [
-        replace(space, calibration=calibration_from(trials[:place] + trials[place + 1 :]))
-        for place in range(len(sets))
-    ]
+    calibrator = Calibrator([(clips, space) for clips in sets])
+    return [replace(space, calibration=calibrator.fitted(place)) for place in range(len(sets))]
+
+
+def _trust(naming: LogOdds, trials: Sequence[Trial]) -> float:
+    """The factor under which the names' log odds are likeliest if only half was taught."""
+    margins, weights = [], []
+    for trial in trials:
+        chances = probabilities(naming(trial.cues))
+        if (best := min(chances.max(), 1 - 1e-6)) > 0.5:
+            sign = 1 if chances.argmax() == trial.right else -1
+            margins.append(sign * np.log(best / (1 - best)))
+            weights.append(trial.weight / trial.odds)
+    return float(min(TRUSTS, key=lambda each: np.logaddexp(0, -each * np.array(margins)) @ weights))
 
 
 def fit(trials: Sequence[Trial]) -> LogOdds:

@@ -1,8 +1,8 @@
 """Questions with known answers, made from evaluation sets with memory's own cues."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -18,12 +18,18 @@ from showtell_memory.showings.cutter import TIMING
 from showtell_memory.storage.prototypes import Prototypes
 from showtell_proto.sight import Detection
 
-TAUGHT_ODDS = 2.0
+TAUGHT_ODDS = 2.5
 """What is shown is taken to be a taught object this many times as often as an untaught one."""
 LARGE_SET = 40
 """A set counts by the root of its number of showings, up to this many."""
 SWAP_COST = 2.0
 """To take a view of another object counts this many times as much as to doubt a right one."""
+STRANGERS = 12
+"""So many showings of another set stand for the things that are like none of those taught."""
+BRIEF_SHARE = 0.25
+"""A brief lesson is the start of a take. It has many views, and yet lacks most sides."""
+
+Teaching = Literal["well", "briefly", "barely"]
 
 
 class Trial(NamedTuple):
@@ -32,18 +38,26 @@ class Trial(NamedTuple):
     right: int | None
     """The place of the right candidate, if it is among them."""
     weight: float
+    odds: float = 1
+    """The factor in `weight` that stands for the object having been taught."""
 
 
 class Trials(NamedTuple):
     naming: list[Trial]
+    strangers: list[Trial]
+    """Naming as well, but of another set's things."""
     continuity: list[Trial]
 
 
-def trials_of(clips: Clips, space: FeatureSpace) -> Trials:
+def trials_of(clips: Clips, space: FeatureSpace, strangers: Sequence[Clip] = ()) -> Trials:
     rng = np.random.default_rng(0)
-    worth = min(len(clips.test), LARGE_SET) ** 0.5
-    made = _Naming(clips, space, rng).trials(), _continuity(clips.unspared, space, rng)
-    return Trials(*(_weighing(list(some), worth) for some in made))
+    worth, naming = min(len(clips.test), LARGE_SET) ** 0.5, _Naming(clips, space, rng)
+    others = [strangers[at] for at in spread_over(len(strangers), STRANGERS)]
+    return Trials(
+        _weighing([*naming.trials(each for each in clips.test if each.name)], worth),
+        _weighing([*naming.trials(e for e in others if e.name not in clips.names)], worth / 4),
+        _weighing([*_continuity(clips.unspared, space, rng)], worth),
+    )
 
 
 def _weighing(trials: list[Trial], worth: float) -> list[Trial]:
@@ -55,29 +69,36 @@ class _Naming:
     """Each showing, whole and in part, against many objects and few, well and barely taught."""
 
     def __init__(self, clips: Clips, space: FeatureSpace, rng: Generator) -> None:
-        self._clips, self._space, self._rng = clips, space, rng
-        self._objects: dict[str, tuple[Prototypes, Prototypes]] = {}
+        self._space, self._rng = space, rng
+        self._objects: dict[str, dict[Teaching, Prototypes]] = {}
         for name in clips.names:
             if own := [each for clip in clips.only([name]).teach for each in clip.detections]:
                 rows = np.stack([each.vector for each in own])
                 kept = distinct(rows, space.object)
-                few = [kept[at] for at in spread_over(len(kept), 1 + len(self._objects) % 2)]
-                self._objects[name] = Prototypes(kept, rows[kept]), Prototypes(few, rows[few])
+                chosen: dict[Teaching, list[int]] = {
+                    "well": kept,
+                    "briefly": [row for row in kept if row <= BRIEF_SHARE * len(rows)],
+                    "barely": [
+                        kept[at] for at in spread_over(len(kept), 1 + len(self._objects) % 2)
+                    ],
+                }
+                self._objects[name] = {how: Prototypes(at, rows[at]) for how, at in chosen.items()}
 
-    def trials(self) -> Iterator[Trial]:
-        for clip in (each for each in self._clips.test if each.name and each.detections):
+    def trials(self, tests: Iterable[Clip]) -> Iterator[Trial]:
+        for clip in (each for each in tests if each.detections):
             seen = sample_of(clip.detections)
-            yield from self._about(clip, seen, barely=False, weight=1)
-            yield from self._about(clip, seen, barely=True, weight=0.4)
-            yield from self._about(clip, seen[: self._rng.choice([1, 3])], barely=False, weight=0.4)
+            yield from self._about(clip, seen, "well", weight=1)
+            yield from self._about(clip, seen, "briefly", weight=0.4)
+            yield from self._about(clip, seen, "barely", weight=0.4)
+            yield from self._about(clip, seen[: self._rng.choice([1, 3])], "well", weight=0.4)
 
     def _about(
-        self, clip: Clip, seen: Sequence[Observation], barely: bool, weight: float
+        self, clip: Clip, seen: Sequence[Observation], how: Teaching, weight: float
     ) -> Iterator[Trial]:
-        uneven = self._rng.random() < 0.3
+        uneven = self._rng.random() < 0.3 and weight < 1
         blocks = [
-            both[int(self._rng.integers(2)) if uneven and weight < 1 else barely]
-            for both in self._objects.values()
+            [*ways.values()][self._rng.integers(len(ways))] if uneven else ways[how]
+            for ways in self._objects.values()
         ]
         own = [place for place, name in enumerate(self._objects) if name == clip.name]
         others = [int(at) for at in self._rng.permutation(len(blocks)) if at not in own]
@@ -89,7 +110,7 @@ class _Naming:
                     references = [reference_from([blocks[at]], vectors) for at in listed]
                     cues = naming_cues(vectors, references, self._space)
                     right = next((place for place, at in enumerate(listed) if at in own), None)
-                    yield Trial(cues, right, weight * share * odds)
+                    yield Trial(cues, right, weight * share * odds, odds)
 
 
 def _continuity(clips: Clips, space: FeatureSpace, rng: Generator) -> Iterator[Trial]:
