@@ -57,6 +57,7 @@ class Continuity:
         views = np.stack([each.vector for each in self.sensory.neighbours(vector, NEIGHBOURS)])
         novelty = np.linalg.norm(hull_residuals(vector[None], views))
         new_colour = distances(unit(views[:, colours]), unit(vector[colours])).min()
+        recent = np.stack([each.detection.vector for each in self._recent])
         overlap = Region.of(detection.box).overlap(Region.of(last.detection.box))
         measured = {
             "novelty": np.log(np.add([novelty, new_colour], FLOORS)),
@@ -66,6 +67,7 @@ class Continuity:
         return {
             **{name: float(both[0]) for name, both in measured.items()},
             **{f"colour_{name}": float(both[1]) for name, both in measured.items()},
+            "recent_novelty": float(np.log(distances(recent, vector).min() + NOISE_FLOOR)),
             "youth": (1 + 10 * min(last.time - self._start, RECENT_SECONDS)) ** -0.5,
             "box_overlap": overlap,
             "box_apart": float(overlap == 0),

@@ -22,6 +22,7 @@ from showtell_proto.sight import Detection, Footage
 ONE_OBJECT = 0.5
 """From this probability on, two showings in a taught video are of one object. Raise it, and more
 sides of the object are left out."""
+STRAY_ROUNDS = 2
 LYING_SECONDS = 2.0
 """A view that stands for longer is of a thing that lies. Raise it, and a brief swap of such a thing
 is missed."""
@@ -52,8 +53,8 @@ def lesson_of(
     if footage.times and not is_glimpse:
         groups = _by_object(_showings(footage, knowledge), knowledge)
         groups.sort(key=lambda group: sum(each.start - each.end for each in group))
-        detections = _views_of(groups[0]) if groups else []
         others = [each for group in groups[1:] for each in group]
+        detections = _with_strays(groups[0], others, footage, knowledge) if groups else []
     if not detections:
         return [], []
     left_out: list[tuple[float, float]] = []
@@ -123,6 +124,30 @@ def _by_object(showings: list[Showing], knowledge: Knowledge) -> list[list[Showi
             rest = [each for each in rest if each not in same]
         groups.append(group)
     return groups
+
+
+def _with_strays(
+    own: Sequence[Showing], others: Sequence[Showing], footage: Footage, knowledge: Knowledge
+) -> list[Detection]:
+    """A quick turn looks like a swap. Its views count after all if the rest recognise them."""
+    kept, margin = _views_of(own), TIMING.hold_back
+    timed = list(zip(footage.detections, footage.times, strict=True))
+    strays = [
+        view
+        for view, time in timed
+        if not any(view is each for each in kept)
+        and not any(each.start - margin <= time <= each.seen_until + margin for each in others)
+    ]
+    for _ in range(STRAY_ROUNDS):
+        waiting, strays = strays, []
+        for view in waiting:
+            fits = probability_among([Observation(view)], kept, knowledge.space) >= ONE_OBJECT
+            (kept if fits else strays).append(view)
+        if len(strays) == len(waiting):
+            break
+        strays.reverse()  # A turn is followed forwards, and then back.
+    taken = set(map(id, kept))
+    return [view for view, _ in timed if id(view) in taken]
 
 
 def _views_of(showings: Sequence[Showing]) -> list[Detection]:
