@@ -1,5 +1,7 @@
 // Teaching from files: dropped on the Objects view or on one object, or chosen with a button.
+// What is dropped anywhere else is searched.
 
+import { search } from "../find/find.js";
 import { upload } from "../shell/api.js";
 import { byId, counted } from "../shell/dom.js";
 import { askName, toast } from "../shell/notices.js";
@@ -67,7 +69,7 @@ async function teach(files, name) {
 /** The card, the open object or the whole view, if files may be dropped there. */
 function zoneOf({ target, dataTransfer }) {
   const isAllowed = state.view === "objects" && !state.readOnly && dataTransfer.types.includes("Files");
-  if (!isAllowed || document.querySelector("dialog[open]:not(#details)")) return null;
+  if (!isAllowed || target.closest?.("#search-photo") || document.querySelector("dialog[open]:not(#details)")) return null;
   return byId("details").open ? byId("details") : (target.closest?.("#gallery a") ?? byId("objects"));
 }
 
@@ -91,7 +93,7 @@ addEventListener("drop", async (event) => {
   event.preventDefault();
   const zone = zoneOf(event);
   mark(null);
-  if (!zone) return state.readOnly || toast("Drop files on the Objects view to teach from them.");
+  if (!zone) return document.querySelector("dialog[open]:not(#found)") || search([...event.dataTransfer.files]);
   const name = nameOf(Number(zone.dataset.object ?? state.opened));
   // The items are gone once this handler first waits.
   const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
