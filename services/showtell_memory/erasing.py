@@ -21,7 +21,7 @@ def erase_pictures_gradually(object_id: int, store: Store) -> int:
     is_left = True
     while is_left:
         with store.database.transaction():
-            is_left = store.history.erase_some(4 * AT_ONCE)
+            is_left = store.undo.erase_some(4 * AT_ONCE)
     views = store.views_of(object_id)
     for start in range(0, len(views), AT_ONCE):
         with store.database.transaction():

@@ -60,7 +60,7 @@ class MemoryCore:
         """The stations whose views come in commands. Their percepts are not published."""
         self._keeps_sightings = True
         self._store = Store(open_database(data / DATABASE))
-        self._store.history.watch()
+        self._store.undo.watch()
         self.guard = Guard(self._store.database, self._reload)
         self._data = data
         self.disk = Disk(data, self._store.database)
@@ -121,7 +121,7 @@ class MemoryCore:
     def tidy(self) -> None:
         """Upkeep of the disk, for every second or so."""
         with suppress(DiskFull):
-            self._store.history.erase_pictures()
+            self._store.undo.erase_pictures()
         with suppress(ShowtellError):  # they are kept, and saved with the next ones
             self._store.sightings.save_if_due(time.monotonic())
         self.disk.keep_reserve()

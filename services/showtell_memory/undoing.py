@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from showtell_common.errors import ShowtellError
 from showtell_common.language.changes import describe_change
 from showtell_memory.edits import Edits
-from showtell_memory.storage.history import Step
 from showtell_memory.storage.store import Store
+from showtell_memory.storage.undo import Step
 from showtell_proto import commands
 from showtell_proto.commands import Edit
 from showtell_proto.knowledge import Change
@@ -33,7 +33,7 @@ class UndoRefused(ShowtellError):
 @contextmanager
 def acting(command_id: str, order: Edit, edits: Edits) -> Iterator[None]:
     """One transaction for an edit, its entries in the log, and its place in the undo history."""
-    store, history = edits.store, edits.store.history
+    store, history = edits.store, edits.store.undo
     with store.database.transaction():
         is_import = isinstance(order, commands.Import)
         # An import into an unused memory is a restore, which brings its own past.
@@ -80,7 +80,7 @@ def undo_last(order: commands.UndoLast, edits: Edits) -> None:
             raise UndoRefused(change, "is undone with `showtell undo`, not at a station")
     views = store.count_views()
     try:
-        store.history.reverse(step.id)
+        store.undo.reverse(step.id)
     except sqlite3.IntegrityError as error:
         raise UndoRefused(change, "has later changes that depend on it") from error
     for subject in step.subjects:
@@ -95,7 +95,7 @@ def undo_last(order: commands.UndoLast, edits: Edits) -> None:
 
 def _step_for(order: commands.UndoLast, store: Store) -> Step:
     """Only the actions of other stations can be passed over."""
-    steps = store.history.steps()
+    steps = store.undo.steps()
     if order.step:
         step = next((each for each in steps if each.id == order.step), None)
         if step is None:
@@ -109,7 +109,7 @@ def _step_for(order: commands.UndoLast, store: Store) -> Step:
         raise UndoRefused(change, _why_final(change))
     if any(each.station in (step.station, None) for each in later):
         raise UndoRefused(change, "is not the last action any more")
-    if any(each.is_final for each in later) or store.history.was_overwritten(step.id):
+    if any(each.is_final for each in later) or store.undo.was_overwritten(step.id):
         raise UndoRefused(change, "has later changes that depend on it")
     return step
 
@@ -128,7 +128,7 @@ def _repeated_step(edits: Edits) -> int | None:
 
 def _just_gave(lesson: int | None, store: Store) -> Step | None:
     """The newest step, if it is the one that gave this lesson."""
-    for step in store.history.steps()[:1]:
+    for step in store.undo.steps()[:1]:
         change = store.log.entry(step.entry)
         is_lesson = change.action in ("teach", "confirm", "label") and not change.repeated
         if is_lesson and change.lesson == lesson and not step.is_final:

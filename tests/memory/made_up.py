@@ -10,8 +10,8 @@ import numpy as np
 
 from showtell_common.config.settings import Settings
 from showtell_memory.memory import MemoryCore
-from showtell_memory.storage.history import KEEP_PICTURES_SECONDS
 from showtell_memory.storage.schema import DATABASE
+from showtell_memory.storage.undo import KEEP_PICTURES_SECONDS
 from showtell_proto.commands import Command, ListObjects, Recognize, Teach, TeachFootage
 from showtell_proto.sight import Detection, Footage, FrameHeader, Track, View
 from showtell_vision.features.deep import DEEP

@@ -49,7 +49,7 @@ def adopt(data: Path, staging: str, edits: Edits) -> None:
             edits.log("import", views=views)
             return
         log = source.log.newest(MAX_LOG)[::-1]
-        store.history.clear()
+        store.undo.clear()
         for change in log:
             store.log.add(change)
         for table, field in (("objects", "object"), ("lessons", "lesson"), ("steps", "step")):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from showtell_common.language.names import name_key
 from showtell_memory.storage.database import Database
-from showtell_memory.storage.history import History
 from showtell_memory.storage.log import ChangeLog
 from showtell_memory.storage.sightings import Sightings
+from showtell_memory.storage.undo import UndoHistory
 from showtell_memory.storage.vectors import VectorStore
 from showtell_proto.knowledge import Lesson, StoredView
 from showtell_proto.sight import Detection, ObjectSize
@@ -45,7 +45,7 @@ class Store:
         self.database = database
         self.vectors = VectorStore(database)
         self.log = ChangeLog(database)
-        self.history = History(database)
+        self.undo = UndoHistory(database)
         self.sightings = Sightings(database)
         self._run, self._value, self._insert = database.run, database.value, database.insert
 

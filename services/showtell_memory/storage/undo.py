@@ -39,7 +39,7 @@ class Step(NamedTuple):
     is_final: bool
 
 
-class History:
+class UndoHistory:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._run = database.run
