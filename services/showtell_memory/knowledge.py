@@ -13,7 +13,7 @@ from showtell_common.language.names import is_mentioned
 from showtell_memory.categories.cues import ViewCues
 from showtell_memory.categories.facets import Labels
 from showtell_memory.categories.memory import CategoryMemory, Subject
-from showtell_memory.recognition.hints import Hints
+from showtell_memory.recognition.hints import PLAUSIBLE, Hints
 from showtell_memory.recognition.lvq import Steps
 from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recognition.observation import Observation
@@ -21,6 +21,7 @@ from showtell_memory.recognition.recognizer import (
     UNSHOWN_CONFIDENCE,
     RankedObject,
     Recognizer,
+    nearest_of,
     shortlist,
     vectors_of,
 )
@@ -71,6 +72,8 @@ class Knowledge:
     def loading(self) -> Steps[None]:
         self.refresh()
         yield from self.objects.loading(self.names)
+        for object_id in self.names:  # After an upgrade, more vectors have come.
+            self.twins.outdate(object_id)
 
     def unload(self) -> None:
         """Drops all that was read from the store. The versions go on, to outdate old answers."""
@@ -136,7 +139,7 @@ class Knowledge:
         found = self._decided(ranked, seen[len(seen) // 2].detection)
         if self.is_partial and found.state == "unknown":
             found = found.model_copy(update={"hint": NEW_FEATURES})
-        elif found.state == "unknown" and not found.candidates:
+        elif found.state == "unknown" and not found.candidates and found.confidence < PLAUSIBLE:
             found = found.model_copy(update={"suggestion": self._suggestion(seen)})
         labels = {**self.categories.learner.decide([self._labels_of(each) for each in seen])}
         if found.object is not None:
@@ -163,8 +166,7 @@ class Knowledge:
     def confused_with(self, object_id: int) -> list[int]:
         """The other objects whose looks the lessons do not separate from this one's."""
         _, rows = self._store.vectors.of_object(object_id, self.space, TWIN_VIEWS)
-        matches = [self.objects.match(row) for row in rows]
-        rivals = shortlist([{k: m[k] for k in m if k != object_id} for m in matches])
+        rivals = shortlist(nearest_of([self.objects.match(row) for row in rows]), [object_id])
         return [each for each in rivals if self.twins.are(object_id, each)]
 
     def twins_of(self, object_id: int | None) -> list[Twin]:

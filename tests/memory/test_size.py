@@ -77,6 +77,19 @@ def test_photos_must_show_that_their_camera_is_fixed(lengths):
     assert not SizeMemory([taught, photos(0.15)].__getitem__).separates(0, 1)
 
 
+def test_a_twin_of_unknown_size_stays_as_likely_as_the_one_that_fits():
+    thirds = dict.fromkeys(range(3), 0.33)
+    chances = weighed(lying(0.1), photos(0.1), photos(0.15), [], chances=thirds)
+    assert chances[0] == pytest.approx(chances[2], rel=0.01) and chances[1] < 0.05
+
+
+def test_size_decides_among_more_twins_than_the_shortlist_holds(desk):
+    lengths = [0.04 * 1.3**step for step in range(7)]
+    for at, length in enumerate(lengths):
+        teach(desk, f"M{at + 2}", photos(length))
+    assert [answer(desk, lying(each)).name for each in lengths] == [f"M{n}" for n in range(2, 9)]
+
+
 def test_from_photos_size_takes_no_name_that_the_looks_have_settled():
     sure = {0: 0.9, 1: 0.05}
     assert weighed(lying(0.3), photos(0.1), photos(0.3), chances=sure) == sure

@@ -105,10 +105,10 @@ class ObjectMemory:
         held = self._short_term.get(object_id) or self._long_term.get(object_id)
         return held.nearest(vector) if held else None
 
-    def reference(self, object_id: int, vectors: FloatMap) -> Reference:
-        """The object's representatives or prototypes that lie nearest to any of the vectors."""
-        held = self._short_term.get(object_id) or self._long_term[object_id]
-        return reference_from(held.blocks, vectors)
+    def reference(self, objects: Collection[int], vectors: FloatMap) -> Reference:
+        """The objects' representatives or prototypes that lie nearest to any of the vectors."""
+        held = (self._short_term.get(each) or self._long_term[each] for each in objects)
+        return reference_from([block for each in held for block in each.blocks], vectors)
 
     def match(self, vector: Vector) -> dict[int, float]:
         """The distance to each object; among very many, to those that could be the nearest."""

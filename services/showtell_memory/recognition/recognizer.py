@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ from showtell_proto.sight import Detection
 CANDIDATES = 4
 SEEN_VIEWS = 8
 """A showing is judged by at most so many of its views."""
+MOST_TWIN_CHANCE = 0.49
+"""No twin is more likely than not."""
 UNSHOWN_CONFIDENCE = DEFAULT_MIN_CONFIDENCE
 """The least confidence that names a thing which nobody shows, or records a sighting. A lower
 `min_confidence` says that what is shown has been taught, which does not hold for the room."""
@@ -43,13 +46,18 @@ def sample_of(detections: Sequence[Detection]) -> list[Observation]:
     return [Observation(detections[row]) for row in rows]
 
 
-def shortlist(matches: Sequence[Mapping[int, float]]) -> list[int]:
-    """The objects that come nearest to any view, from each view's distances to the objects."""
+def nearest_of(matches: Sequence[Mapping[int, float]]) -> dict[int, float]:
+    """How near each object comes to any view, from each view's distances to the objects."""
     nearest: dict[int, float] = {}
     for match in matches:
         for object_id, distance in match.items():
             nearest[object_id] = min(distance, nearest.get(object_id, distance))
-    return heapq.nsmallest(CANDIDATES, nearest, key=nearest.__getitem__)
+    return nearest
+
+
+def shortlist(nearest: Mapping[int, float], without: Collection[int] = ()) -> list[int]:
+    others = (each for each in nearest if each not in without)
+    return heapq.nsmallest(CANDIDATES, others, key=nearest.__getitem__)
 
 
 def vectors_of(seen: Sequence[Observation]) -> FloatMap:
@@ -76,23 +84,35 @@ class Recognizer:
         """The likeliest first. `only` and `without` judge as if the others were never taught."""
         objects = self._objects
         if only is None:
-            matches = [self._distances(each) for each in seen]
-            listed = shortlist([{k: m[k] for k in m if k not in without} for m in matches])
+            nearest = nearest_of([self._distances(each) for each in seen])
+            nearest = {each: nearest[each] for each in nearest if each not in without}
         else:
-            listed = [only] if objects.representatives(only) else []
-        if not listed:
+            nearest = {only: 0.0} if objects.representatives(only) else {}
+        if not nearest:
             return []
         vectors = vectors_of(seen)
-        references = {each: objects.reference(each, vectors) for each in listed}
-        cues = naming_cues(vectors, list(references.values()), objects.space)
-        chances = probabilities(objects.space.calibration.naming(cues)).tolist()
-        by_looks = dict(zip(listed, chances, strict=True))
-        earned = self._twins.evened(by_looks, {e: references[e].distance for e in listed})
+        reference = cache(lambda *ids: objects.reference(ids, vectors))
+
+        def chances_of(groups: Sequence[Sequence[int]]) -> dict[int, float]:
+            cues = naming_cues(vectors, [reference(*each) for each in groups], objects.space)
+            chances = probabilities(objects.space.calibration.naming(cues)).tolist()
+            return {
+                each: min(chance / len(group), MOST_TWIN_CHANCE) if len(group) > 1 else chance
+                for group, chance in zip(groups, chances, strict=True)
+                for each in group
+            }
+
+        earned = by_looks = chances_of([[each] for each in shortlist(nearest)])
+        twins = self._twins.of(max(by_looks, key=by_looks.__getitem__), nearest)
+        if len(twins) > 1:  # They are judged as one object, or they would spoil each other's lead.
+            earned = chances_of(
+                [twins, *([each] for each in shortlist(nearest, twins)[: CANDIDATES - 1])]
+            )
         weighed = self._sizes.weigh([each.detection for each in seen], earned)
-        told = {each: objects.space.calibration.confidence(weighed[each]) for each in listed}
+        confidence = objects.space.calibration.confidence
         return [
-            RankedObject(each, told[each], references[each].distance, references[each].views[0])
-            for each in sorted(listed, key=lambda each: (-weighed[each], -by_looks[each]))
+            RankedObject(e, confidence(weighed[e]), reference(e).distance, reference(e).views[0])
+            for e in sorted(weighed, key=lambda each: (-weighed[each], -by_looks.get(each, 0)))
         ]
 
     def _distances(self, seen: Observation) -> Mapping[int, float]:

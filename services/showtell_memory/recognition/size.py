@@ -248,16 +248,17 @@ def _shared_among_twins(
 ) -> dict[int, float]:
     """Moves probability to the rivals whose size fits, from those that size can tell from them."""
     least = SIZES.rival_share * max(chances.values())
-    rivals = [e for e in taught if chances[e] > least and perspective.is_steady(taught[e])]
+    weighed = {each: chance for each, chance in chances.items() if chance > least}
+    total = sum(weighed.values())  # A rival of unknown size gains as much as one that fits.
+    rivals = [e for e in weighed if e in taught and perspective.is_steady(taught[e])]
     misses = np.array([perspective.spreads_between(seen, taught[each]) for each in rivals])
     misses /= SIZES.fitting_spreads
     if not (fitting := list(compress(rivals, misses <= 1))):
         return {}
-    weighed = {each: chances[each] for each in rivals}
     for each, miss in zip(rivals, misses.tolist(), strict=True):
         if all(perspective.separates(taught[each], taught[other]) for other in fitting):
             weighed[each] *= SIZES.misfit + (1 - SIZES.misfit) / (1 + miss**8)
-    gain = sum(chances[each] for each in rivals) / sum(weighed.values())
+    gain = total / sum(weighed.values())
     return {each: gain * chance for each, chance in weighed.items()}
 
 

@@ -1,5 +1,6 @@
 """Memory's test of itself: which objects do their own lessons fail to tell apart?"""
 
+import heapq
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,8 +19,8 @@ LEAST_SEPARATION = 0.085
 """As a share of the space's `unrelated`. If it is higher, more look-alikes count as twins."""
 CLEAR_LEAD = 0.2
 """A showing that is nearer to one twin by this share of `unrelated` shows what sets it apart."""
-MOST_CHANCE = 0.49
-"""No twin is more likely than not."""
+MOST_TWINS = 12
+"""So many of the objects that are nearest to a showing can be its twins."""
 
 
 def separation(first: FloatMap, second: FloatMap) -> float:
@@ -54,12 +55,9 @@ class Twins:
             self._tested[first][second] = self._tested.setdefault(second, {})[first] = alike
         return self._tested[first][second]
 
-    def evened(self, chances: dict[int, float], apart: Mapping[int, float]) -> dict[int, float]:
-        """The likeliest object and its twins share their chances evenly. `apart` has distances."""
-        best = max(chances, key=chances.__getitem__)
-        reach = apart[best] + CLEAR_LEAD * self._space.unrelated
-        twins = [e for e in chances if e == best or (apart[e] < reach and self.are(best, e))]
-        if len(twins) == 1:
-            return chances
-        even = min(sum(chances[each] for each in twins) / len(twins), MOST_CHANCE)
-        return chances | dict.fromkeys(twins, even)
+    def of(self, object_id: int, apart: Mapping[int, float]) -> list[int]:
+        """It and its twins, unless the showing is clearly nearer to it. `apart` has distances."""
+        reach = apart[object_id] + CLEAR_LEAD * self._space.unrelated
+        near = heapq.nsmallest(MOST_TWINS, apart, key=apart.__getitem__)
+        others = (each for each in near if each != object_id and apart[each] < reach)
+        return [object_id, *(each for each in others if self.are(object_id, each))]

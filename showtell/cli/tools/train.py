@@ -27,7 +27,10 @@ def calibration(
     from showtell.lab.evaluation.source import Source
 
     faults = Faults()
-    source = Source(load_settings({"features": features}, config), faults.report, thorough=True)
+    settings = load_settings({"features": features}, config)
+    # The file that this replaces may be an earlier release's, which cannot be read.
+    vision = settings.vision.model_copy(update={"calibration": None})
+    source = Source(settings.model_copy(update={"vision": vision}), faults.report, thorough=True)
     space, extractor = source.vision.space, source.vision.features
     fitted = Calibrator([(source.clips(each), space) for each in sets]).fitted()
     print(f"Wrote {write_record(fitted, space, extractor, out)}.")

@@ -54,9 +54,12 @@ def trials_of(clips: Clips, space: FeatureSpace, strangers: Sequence[Clip] = ())
     worth, naming = min(len(clips.test), LARGE_SET) ** 0.5, _Naming(clips, space, rng)
     others = [strangers[at] for at in spread_over(len(strangers), STRANGERS)]
     return Trials(
-        _weighing([*naming.trials(each for each in clips.test if each.name)], worth),
-        _weighing([*naming.trials(e for e in others if e.name not in clips.names)], worth / 4),
-        _weighing([*_continuity(clips.unspared, space, rng)], worth),
+        naming=_weighing([*naming.trials(each for each in clips.test if each.name)], worth),
+        continuity=_weighing([*_continuity(clips.unspared, space, rng)], worth),
+        # Last, so that another set's showings do not shift the random numbers of the rest.
+        strangers=_weighing(
+            [*naming.trials(each for each in others if each.name not in clips.names)], worth / 4
+        ),
     )
 
 
@@ -103,10 +106,10 @@ class _Naming:
         own = [place for place, name in enumerate(self._objects) if name == clip.name]
         others = [int(at) for at in self._rng.permutation(len(blocks)) if at not in own]
         vectors = vectors_of(seen)
-        matches = [[block.nearest(vector)[0] for block in blocks] for vector in vectors]
+        nearest = [min(block.nearest(vector)[0] for vector in vectors) for block in blocks]
         for rivals, share in ((others, 1), (others[: self._rng.choice([0, 1, 3])], 0.6)):
             for taught, odds in ((own and own + rivals, TAUGHT_ODDS), (rivals, 1)):
-                if listed := shortlist([{at: match[at] for at in taught} for match in matches]):
+                if listed := shortlist({at: nearest[at] for at in taught}):
                     references = [reference_from([blocks[at]], vectors) for at in listed]
                     cues = naming_cues(vectors, references, self._space)
                     right = next((place for place, at in enumerate(listed) if at in own), None)
