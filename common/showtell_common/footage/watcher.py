@@ -114,8 +114,11 @@ class FileWatcher(ABC):
         is_video = not (first.frame.source or first.view.header.photo)
         return recognize_views(map(noted, chain([first], all_seen)), is_video, memory)
 
-    def find(self, photo: Frame, memory: Asker) -> list[Found]:
-        """Every taught object in a picture, and what else stands out. The surest come first."""
+    def find(self, photo: Frame, memory: Asker, doubt: float = 1) -> list[Found]:
+        """Every taught object in a picture, and what else stands out. The surest come first.
+
+        A faint thing without a name is listed too if its confidence is above `doubt`.
+        """
         size = size_of(photo.image)
         if max(size) > SEARCHED_SIDE:
             image = resized(photo.image, fitted(size, SEARCHED_SIDE))
@@ -127,7 +130,8 @@ class FileWatcher(ABC):
             if track.detection:
                 prior = min(track.score / WHOLE_SCORE, 1)
                 judged = memory.ask(Judge(detection=track.detection, prior=prior)).found
-                found += [judged] if judged.name or judged.candidates or prior == 1 else []
+                may_be_taught = judged.name or judged.candidates or judged.confidence > doubt
+                found += [judged] if may_be_taught or prior == 1 else []
         return sorted(found, key=lambda each: -each.confidence)
 
     def seen(
