@@ -43,6 +43,8 @@ class EventSource:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._names = _names_in(vocabulary)
         self._in_view: dict[str, dict[str, _Followed]] = {}
+        self._missing: dict[str, dict[int | None, int]] = {}
+        """What each station's kit lacks, by the objects' ids, which a rename does not change."""
         self._commands: deque[str] = deque(maxlen=REMEMBERED_COMMANDS)
 
     def note_percept(self, percept: Percept, time: float) -> list[ObjectEvent]:
@@ -68,7 +70,7 @@ class EventSource:
             ]
         if followed:
             self._in_view[station] = followed
-        return events
+        return events + self._of_kit(percept, time)
 
     def keep_stations(self, stations: Iterable[str], time: float) -> list[ObjectEvent]:
         """Whatever was in view at any other station has left."""
@@ -94,7 +96,8 @@ class EventSource:
             for change in changes
             if change.action in ("teach", "confirm") and change.name and not change.repeated
         }
-        forgotten, taught = before - self._names, (self._names - before) | lessons.keys()
+        forgotten, taught = before.keys() - self._names, self._names.keys() - before
+        taught |= lessons.keys()
         self._forget(forgotten)
         event = partial(ObjectEvent, time=last.time, station=station, action=last.action)
         return [
@@ -105,6 +108,21 @@ class EventSource:
             ),
         ]
 
+    def _of_kit(self, percept: Percept, time: float) -> list[ObjectEvent]:
+        """A kit's first percept is no news, as it has just been set or read from the disk."""
+        before, kit = self._missing.pop(percept.station, None), percept.kit
+        if kit is None:
+            return []
+        ids = {name: self._names.get(name) for name in kit.missing}
+        self._missing[percept.station] = {ids[name]: kit.missing[name] for name in ids}
+        if before is None:
+            return []
+        event = partial(ObjectEvent, time=time, station=percept.station, kit=kit)
+        if before and kit.complete:
+            return [event(type="complete")]
+        fewer = [name for name in ids if kit.missing[name] > before.get(ids[name], 0)]
+        return [event(type="missing", name=name) for name in fewer]
+
     def _forget(self, names: set[str]) -> None:
         """No later event holds a forgotten name, unless it is taught again."""
         for followed in self._in_view.values():
@@ -114,5 +132,5 @@ class EventSource:
                     each.name = None
 
 
-def _names_in(vocabulary: Vocabulary) -> set[str]:
-    return {known.name for known in vocabulary.objects}
+def _names_in(vocabulary: Vocabulary) -> dict[str, int]:
+    return {known.name: known.id for known in vocabulary.objects}

@@ -5,10 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from showtell_proto.base import Box, Message, Station
+from showtell_proto.kits import Kit
 from showtell_proto.knowledge import Action
 from showtell_proto.requests import Id, new_id
 
-EventType = Literal["appeared", "recognized", "left", "taught", "forgotten"]
+EventType = Literal["appeared", "recognized", "left", "taught", "forgotten", "missing", "complete"]
 
 
 class ObjectEvent(Message):
@@ -27,3 +28,6 @@ class ObjectEvent(Message):
     action: Action | None = None
     """The change to memory that caused a `taught` or `forgotten`."""
     lesson: int | None = None
+    kit: Kit | None = None
+    """With `missing`, which names one object of which the station's kit lacks more than before,
+    and with `complete`, which says that it lacks nothing any more."""

@@ -3,8 +3,10 @@
 from typing import Literal
 
 from showtell_proto.base import Box, Message, Point, Position, Station
+from showtell_proto.kits import CountState, HiddenThing, Kit
 from showtell_proto.knowledge import Twin
 from showtell_proto.requests import Id
+from showtell_proto.sight import MAX_TRACKS
 
 State = Literal["nothing", "unknown", "known", "offline"]
 SETTLE_SECONDS = {"known": 0.29, "unknown": 0.59}
@@ -70,7 +72,7 @@ class FileVerdict(Verdict):
     If different objects are shown, the video has no `name`."""
 
 
-MAX_IN_VIEW = 8
+MAX_IN_VIEW = MAX_TRACKS
 
 
 class ObjectInView(Message):
@@ -83,15 +85,28 @@ class ObjectInView(Message):
     """The names of two or more objects that match about equally."""
     box: Box
     outline: list[Point] = []
+    position: Position | None = None
+    """With depth: metres to the right of, below and in front of the camera."""
     settled: bool = True
 
 
 class Percept(Verdict):
-    """Memory's present answer for a station. All but `objects` is about the attended object."""
+    """Memory's present answer for a station. All after `kit` is about the attended object."""
 
     station: Station
     objects: list[ObjectInView] = []
     """All that is in view, the attended object first."""
+    counts: dict[str, int] = {}
+    """How many there are of each taught object, the `hidden` ones included."""
+    counting: CountState = "blind"
+    """The counts are whole only if it is `ready`. Otherwise the station is still `searching`, is
+    `blind` and keeps its last counts, or is `crowded` with more things than it can follow."""
+    hidden: list[HiddenThing] = []
+    """The things that count until their places are seen empty, as behind a hand."""
+    unsure: int = 0
+    """How many further things resemble a taught object, but too little to be named and counted."""
+    kit: Kit | None = None
+    """None unless the station was told that everything is there."""
     showing: Id | None = None
     """The id of the present showing, by which it can be named."""
     settled: bool = False

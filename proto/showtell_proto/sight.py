@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from showtell_proto.base import Box, ByteMap, FloatMap, Message, Point, Position, Station, Vector
+from showtell_proto.kits import CountState
 
 UNKNOWN = 128
 """The relevance of a place about which capture knows nothing."""
@@ -122,7 +123,7 @@ class Detection(Message):
     """None for a thing that the frame cuts off, and for one that is held and has no depth."""
 
 
-MAX_TRACKS = 32
+MAX_TRACKS = 64
 TrackState = Literal["held", "placed", "found"]
 
 
@@ -141,6 +142,22 @@ class Track(Message):
     """From 0 to 1: how sure the detector is that this is one whole thing."""
     detection: Detection | None = None
     """None unless vision has described it in this frame."""
+    is_hidden: bool = False
+    """It lay in `box`, and cannot be seen in this frame."""
+
+
+PEOPLE_CELLS = 40
+"""The map of people has so many cells across the frame, and as many down."""
+
+
+class Coverage(Message):
+    """How far a view's tracks can be trusted to be all that is there."""
+
+    state: CountState = "ready"
+    lag: float = Field(0.0, ge=0)
+    """What has changed within so many seconds has not been searched for small things yet."""
+    people: bytes = Field(b"", max_length=PEOPLE_CELLS**2 // 8)
+    """One bit for each cell, row by row and the highest bit first. Empty if nobody is in view."""
 
 
 class View(Message):
@@ -150,6 +167,7 @@ class View(Message):
     tracks: list[Track] = []
     hint: str | None = None
     """A sentence for the user on what keeps the camera from seeing well."""
+    coverage: Coverage = Coverage()
 
     @property
     def held(self) -> Track | None:
@@ -171,6 +189,8 @@ class Feedback(Message):
     """Nothing is being learned or in doubt, so the held thing needs few detections."""
     lacking: list[int] = []
     """The tracks of which memory has no detection, as after its restart, or only a doubtful one."""
+    counting: bool = False
+    """Memory keeps count of things, so each change is to be followed by a search for small ones."""
 
 
 class DrawnBox(Message):

@@ -153,7 +153,7 @@ class Offers:
 
 
 def _subject(percept: Percept) -> object:
-    return percept.object or (percept.candidates, percept.categories)
+    return percept.object or (percept.candidates, percept.categories, percept.suggestion)
 
 
 def _percent(confidence: float) -> int:

@@ -30,8 +30,10 @@ def _undone(change: Change) -> str:
         return f"undone_{change.undone}"
     if change.replaced is not None and change.former:
         return "undone_correction"
-    if change.undone in ("add_category", "remove_view"):
+    if change.undone in ("add_category", "remove_view", "move", "move_view", "dismiss"):
         return "undone_other"
+    if change.undone in ("set_kit", "end_kit"):
+        return "undone_kit"
     return "undone" if change.name else "undone_unnamed"
 
 

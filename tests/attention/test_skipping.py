@@ -1,6 +1,6 @@
 """A steady showing needs few views, and none that matters is left out."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import pytest
@@ -27,9 +27,11 @@ def test_a_moving_object_is_carried_to_where_it_is_between_few_views(station):
     assert max(len(list(run)) for _, run in groupby(steps, lambda step: step.is_viewed)) < RATE
 
 
-def test_no_frame_is_skipped_unless_the_showing_is_steady(station):
+def test_a_showing_that_is_not_steady_is_described_five_times_a_second(station):
     station.steady = False
-    assert all(step.is_viewed for step in station.hold(2, THING))
+    steps = station.hold(2, THING)
+    assert all(step.asked for step in steps)
+    assert all(one.is_viewed != after.is_viewed for one, after in pairwise(steps))
 
 
 @pytest.mark.parametrize("wait", range(5))

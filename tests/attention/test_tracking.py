@@ -165,7 +165,7 @@ def test_a_box_outside_the_zone_is_ignored_and_a_lacking_one_is_described_again(
 
 
 def test_the_tracks_are_bounded_and_a_crowd_does_not_keep_a_thing_from_being_held():
-    boxes = [(x, y, 24, 24) for x in range(4, 296, 32) for y in range(4, 216, 32)]
+    boxes = [(x, y, 24, 24) for x in range(4, 296, 32) for y in range(4, 216, 30)]
     station, picture = Station(), room_with()
     for box in boxes:
         picture[area(box)] = texture(sum(box), 24, 24, grain=4)

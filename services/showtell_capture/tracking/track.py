@@ -118,7 +118,8 @@ class TrackedThing:
 
     def was_just_viewed(self, time: float) -> bool:
         """Another view would show much the same, and a vector costs more than all else."""
-        return self.changed_at <= self.viewed_at > time - TRACKING.least_view_seconds
+        is_alert = self.viewed_at - self.changed_at < TRACKING.alert_seconds
+        return not is_alert and time - self.viewed_at < TRACKING.least_view_seconds
 
     def view_is_due(self, time: float) -> bool:
         """For a steady showing. After a sudden change, memory needs views to judge a swap."""
