@@ -49,13 +49,16 @@ class _Classes:
 
 
 def read(data_set: DataSet) -> Iterator[Entry]:
-    texts = [each for each in data_set.ending(".txt") if each.file.name not in NAME_LISTS]
     rows = set(data_set.holding(".txt", _ROW))
+    # A photo called classes.jpg has its labels in a classes.txt.
+    own = {each for each in rows if data_set.pictures.have_stem(each.file.stem)}
+    texts = [e for e in data_set.ending(".txt") if e in own or e.file.name not in NAME_LISTS]
     contents = (*texts, *data_set.pictures.all)
     places = {outer for each in contents for outer in outwards(place_of(each.above))}
     lists = defaultdict(list)
     for each in data_set.files:
-        if _is_class_list(each.file):  # One in a folder such as config counts for those around.
+        if each not in own and _is_class_list(each.file):
+            # One in a folder such as config counts for those around.
             lists[_nearest(each, places) or ()].append(each)
     classes: dict[Parts, list[_Classes]] = {}
     for source in texts:
