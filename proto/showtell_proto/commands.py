@@ -12,6 +12,11 @@ from showtell_proto.requests import Id, Reply, Request
 from showtell_proto.sight import Detection, Footage, View
 
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
+PastIds = Annotated[list[RowId], Field(min_length=1, max_length=50)]
+"""Rows of the history."""
+MAX_PAGE = 1000
+LESSONS_PER_CHECK = 4
+"""So few that a station hardly waits for memory."""
 Result = TypeVar("Result", bound=Message)
 
 
@@ -53,6 +58,18 @@ class Confirm(Expecting[Changes]):
     station: Station
     showing: Id
     object: RowId
+
+
+class SetKit(Expecting[Changes]):
+    """The taught things that are at the station now become its kit, which its percepts show."""
+
+    kind: Literal["set_kit"] = "set_kit"
+    station: Station
+
+
+class EndKit(Expecting[Changes]):
+    kind: Literal["end_kit"] = "end_kit"
+    station: Station
 
 
 class TeachFootage(Expecting[Changes]):
@@ -120,6 +137,43 @@ class DescribeUndo(Expecting[Changes]):
 class RemoveView(Expecting[Changes]):
     kind: Literal["remove_view"] = "remove_view"
     view: RowId
+
+
+class MoveLesson(Expecting[Changes]):
+    """Gives a lesson to the object of that name, which may be new."""
+
+    kind: Literal["move_lesson"] = "move_lesson"
+    lesson: RowId
+    name: str
+
+
+class MoveView(Expecting[Changes]):
+    """Makes a view a lesson of its own, about the object of that name."""
+
+    kind: Literal["move_view"] = "move_view"
+    view: RowId
+    name: str
+
+
+class TeachHistory(Expecting[Changes]):
+    """Makes a lesson of each of these past showings, in one action."""
+
+    kind: Literal["teach_history"] = "teach_history"
+    showings: PastIds
+    name: str
+
+
+class Dismiss(Expecting[Changes]):
+    """Takes past showings off the review. They stay in the history."""
+
+    kind: Literal["dismiss"] = "dismiss"
+    showings: PastIds
+
+
+class ClearHistory(Expecting[Changes]):
+    """Erases all past showings. It changes no lesson, so its answer lists no change."""
+
+    kind: Literal["clear_history"] = "clear_history"
 
 
 class ChangeFeatures(Expecting[Changes]):
@@ -194,10 +248,43 @@ class ReadLog(Expecting[Changes]):
     limit: RowId = 100
 
 
+class ListHistory(Expecting[outcomes.PastShowings]):
+    """Newest first."""
+
+    kind: Literal["list_history"] = "list_history"
+    name: str | None = None
+    station: Station | None = None
+    since: float | None = None
+    until: float | None = None
+    before: RowId | None = None
+    """The last id of the previous page."""
+    limit: int = Field(100, ge=1, le=MAX_PAGE)
+
+
+class ReadCutout(Expecting[outcomes.ViewPictures]):
+    """The picture of a past showing. The mask is empty."""
+
+    kind: Literal["read_cutout"] = "read_cutout"
+    showing: RowId
+
+
+class ListReview(Expecting[outcomes.Review]):
+    kind: Literal["list_review"] = "list_review"
+
+
+class CheckLessons(Expecting[outcomes.Findings]):
+    """A lesson that is gone has no findings."""
+
+    kind: Literal["check_lessons"] = "check_lessons"
+    lessons: list[RowId] = Field(max_length=LESSONS_PER_CHECK)
+
+
 Edit = (
     Teach
     | Confirm
     | Label
+    | SetKit
+    | EndKit
     | TeachFootage
     | AddCategory
     | Rename
@@ -205,6 +292,10 @@ Edit = (
     | Undo
     | UndoLast
     | RemoveView
+    | MoveLesson
+    | MoveView
+    | TeachHistory
+    | Dismiss
     | ChangeFeatures
     | Import
 )
@@ -221,8 +312,12 @@ Query = (
     | DescribeMemory
     | ReadLog
     | DescribeUndo
+    | ListHistory
+    | ReadCutout
+    | ListReview
+    | CheckLessons
 )
-Order = Edit | Query | SetMinConfidence | Perceive
+Order = Edit | Query | SetMinConfidence | Perceive | ClearHistory
 
 
 class Command(Request):

@@ -41,6 +41,31 @@ class Twin(Message):
     """Their sizes differ, which tells them apart wherever size can be measured."""
 
 
+Problem = Literal["misnamed", "duplicate", "stray_view", "twins", "alike", "twins_by_size"]
+"""Worst first."""
+
+
+class Finding(Message):
+    """Something that memory's check of itself has found between a lesson and another object."""
+
+    problem: Problem
+    """`misnamed`: the lesson looks like the other object, and not like its own object's other
+    lessons. `duplicate`: the same files were taught under both names. `stray_view`: one view looks
+    like the other object. `twins`: memory cannot tell the two apart, or with `twins_by_size` only
+    by their size. `alike`: without this lesson, it would be taken for the other object."""
+    sentence: str = ""
+    score: float
+    """From 0 to 1: how sure memory is of the likeness."""
+    object: int
+    name: str
+    lesson: int
+    view: int
+    """A stored view that shows the problem, as `other_view` does for the other object."""
+    other: int
+    other_name: str
+    other_view: int
+
+
 class Sighting(Message):
     object: int
     station: Station
@@ -102,12 +127,17 @@ Action = Literal[
     "teach",
     "confirm",
     "label",
+    "set_kit",
+    "end_kit",
     "add_category",
     "rename",
     "merge",
     "forget",
     "undo",
     "remove_view",
+    "move",
+    "move_view",
+    "dismiss",
     "features",
     "import",
 ]
@@ -125,7 +155,7 @@ class Change(Message):
     name: str | None = None
     """Forgetting an object takes its names out of the log."""
     former: str | None = None
-    """The name before a rename, a merge or a correction."""
+    """The name before a rename, a merge, a move or a correction."""
     lesson: int | None = None
     replaced: int | None = None
     """The lesson that had given the same showing another name, `former`."""
@@ -144,7 +174,8 @@ class Change(Message):
     confused_with: list[Twin] = []
     """In the answer to a lesson: the objects that look the same as this one. The log omits them."""
     warning: str | None = None
-    """Says so, and what to do. Of lessons taught together, one has it for each group of twins."""
+    """Says so, and what to do. Of lessons taught together, one has it for each group of twins.
+    It also says if a lesson from files looks like another object, or has another name too."""
     facet: str | None = None
     """Of an added category."""
     features: FeatureKind | None = None

@@ -2,9 +2,17 @@
 
 from typing import Literal
 
-from showtell_proto.base import Message
-from showtell_proto.knowledge import Change, KnownObject, Lesson, MemoryState, ObjectDetails, Twin
-from showtell_proto.percepts import FileVerdict, Percept
+from showtell_proto.base import Message, Station
+from showtell_proto.knowledge import (
+    Change,
+    Finding,
+    KnownObject,
+    Lesson,
+    MemoryState,
+    ObjectDetails,
+    Twin,
+)
+from showtell_proto.percepts import FileVerdict, Guess, Percept
 from showtell_proto.sight import Feedback
 from showtell_proto.work import Found
 
@@ -81,6 +89,52 @@ class ViewPictures(Message):
     mask: bytes
 
 
+class PastShowing(Message):
+    """One row of the history."""
+
+    id: int
+    station: Station
+    start: float
+    end: float
+    """Unix seconds on the station's clock, as is `start`."""
+    name: str | None
+    """What it was taught or recognised as. None if it is unknown."""
+    confidence: float | None
+    """Of the name, or else of the best guess. None for a sighting that release 0.2.0 stored."""
+    guesses: list[Guess]
+    """The best three at the time, best first."""
+    picture: str | None
+    """The address of a cut-out view. None if the history had no room for it."""
+    object: int | None
+    lesson: int | None
+    """The lesson that named it."""
+
+
+class PastShowings(Message):
+    kind: Literal["history"] = "history"
+    showings: list[PastShowing]
+
+
+class ReviewGroup(Message):
+    """Showings that look like one object."""
+
+    showings: list[PastShowing]
+    guesses: list[Guess]
+    """The best three by today's lessons, best first."""
+
+
+class Review(Message):
+    kind: Literal["review"] = "review"
+    waiting: int
+    """How many showings wait in all. The groups hold some of the newest."""
+    groups: list[ReviewGroup]
+
+
+class Findings(Message):
+    kind: Literal["findings"] = "findings"
+    findings: list[Finding]
+
+
 Outcome = (
     Refusal
     | Changes
@@ -94,4 +148,7 @@ Outcome = (
     | Categories
     | State
     | ViewPictures
+    | PastShowings
+    | Review
+    | Findings
 )

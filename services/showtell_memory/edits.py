@@ -15,6 +15,7 @@ from showtell_memory.categories.memory import Subject
 from showtell_memory.storage.store import Store
 from showtell_proto.commands import Label
 from showtell_proto.knowledge import Action, Change, Lesson
+from showtell_proto.requests import new_id
 from showtell_proto.sight import Detection
 
 MAX_OBJECT_VIEWS = 5000
@@ -37,13 +38,8 @@ class Edits:
     removed_picture: bytes | None = None
     erased_before: int = 0
     """Views that a forget on a full disk had to erase ahead of this transaction."""
-
-    @property
-    def doubted(self) -> set[int]:
-        """The objects that an undo, a correction or a removed view has changed."""
-        if any(each.action in ("undo", "remove_view") or each.replaced for each in self.changes):
-            return {each for each in self.changed if isinstance(each, int)}
-        return set()
+    doubted: set[int] = field(default_factory=set)
+    """The objects under whose names other things may have been seen."""
 
     def object_for(self, name: str) -> int:
         name = clean_name(name)
@@ -89,6 +85,37 @@ class Edits:
         else:
             self.give_lesson("teach", self.object_for(name), None, showing, detections)
         self.changes[-1] = self.changes[-1].model_copy(update={"left_out": left_out})
+
+    def teach_history(self, number: int, name: str) -> None:
+        """If the showing has a lesson, that is moved, since it has more views than the history."""
+        station, showing = self.store.history.origin(number)
+        earlier = next((each for each in self.store.lessons_in(showing) if each.object), None)
+        if earlier and earlier.object == self.store.object_named(clean_name(name)):
+            self.repeat_lesson("teach", earlier)
+        elif earlier:
+            self.move_lesson(earlier.id, name)
+        elif views := self.store.history.views(number):
+            self.give_lesson("teach", self.object_for(name), station, showing, views)
+        else:
+            sentence = f"Showing {number} has no views to learn from; show the object again."
+            raise ShowtellError(sentence, "conflict")
+
+    def move_lesson(self, lesson_id: int, name: str) -> None:
+        lesson, source, target = self._moving(lesson_id, name)
+        self.store.move_lesson(lesson.id, target)
+        self._moved("move", lesson, source, target, lesson=lesson.id, views=lesson.views)
+
+    def move_view(self, view: int, name: str) -> None:
+        stored, pictures = self.store.view(view), self.store.pictures(view)
+        if not stored or not pictures:
+            raise no_such_view(view)
+        lesson, source, target = self._moving(stored.lesson, name)
+        if lesson.views == 1:
+            return self.move_lesson(lesson.id, name)
+        own = self.store.add_lesson(target, lesson.station, new_id())
+        self.store.move_view(view, own)
+        self.removed_picture = pictures[0]
+        return self._moved("move_view", lesson, source, target, lesson=own, views=1)
 
     def label(
         self, order: Label, showing: str, detections: Sequence[Detection], seen: int | None
@@ -137,6 +164,7 @@ class Edits:
                 # It was recognised by these views alone, and they now have the right name.
                 self.store.move_recognitions(lesson.object, corrected_to)
             self._erase_object(lesson.object, spared_showing=showing)
+        self.doubt(lesson.object, lesson.time)
         details = {"lesson": lesson.id, "views": erased, "categories": lesson.categories}
         undone = "teach" if lesson.object else "label"
         self.log("undo", lesson.object, lesson.name, undone=undone, **details)
@@ -147,12 +175,14 @@ class Edits:
         if not lesson or not pictures:
             raise no_such_view(view)
         copies = self.store.copies_of(view)
+        self.store.history.erase_views(self.store.subject_of(lesson.id)[1])
         objects = [self._touch_lesson(copy.lesson) for copy in copies]
         self.store.delete_views(copy.id for copy in copies)
         for object_id in objects:
             if object_id is not None and not self.store.views_of(object_id):
                 self._erase_object(object_id)
         self.removed_picture = pictures[0]
+        self.doubt(lesson.object, lesson.time)
         self.log("remove_view", lesson.object, lesson.name, lesson=lesson.id, views=1)
 
     def forget(self, object_id: int) -> None:
@@ -193,6 +223,12 @@ class Edits:
             if isinstance(subject, int):
                 self.store.vectors.delete_prototypes(subject)
 
+    def doubt(self, object_id: int | None, since: float) -> None:
+        """Views that the object has had since then were perhaps of another."""
+        if object_id is not None:
+            self.doubted.add(object_id)
+            self.store.history.doubt(object_id, since)
+
     def name_of(self, object_id: int) -> str:
         name = self.store.name_of(object_id)
         if name is None:
@@ -213,6 +249,25 @@ class Edits:
             facts = change.model_dump(include=_ANNOUNCED, exclude_defaults=True)
             details = "".join(f", {key} {value}" for key, value in facts.items())
             _log.info("Changed memory: %s from %s%s.", change.action, change.source, details)
+
+    def _moving(self, lesson_id: int, name: str) -> tuple[Lesson, int, int]:
+        """The lesson, its object, and the object of that name."""
+        if not (lesson := self.store.lesson(lesson_id)):
+            raise no_such_lesson(lesson_id)
+        if lesson.object is None:
+            raise ShowtellError(f"Lesson {lesson_id} gives no name that could change.", "conflict")
+        if (target := self.object_for(name)) == lesson.object:
+            raise ShowtellError(f"It belongs to “{lesson.name}” already.", "conflict")
+        return lesson, lesson.object, target
+
+    def _moved(self, action: Action, old: Lesson, source: int, target: int, **facts: int) -> None:
+        self.touch(source, target)
+        self.check_size(target)
+        if not self.store.views_of(source):
+            self.store.move_recognitions(source, target)
+            self.store.delete_object(source)
+        self.doubt(source, old.time)
+        self.log(action, target, self.name_of(target), former=old.name, **facts)
 
     def _touch_lesson(self, lesson_id: int) -> int | None:
         object_id, showing = self.store.subject_of(lesson_id)
@@ -245,6 +300,10 @@ def _digest(*parts: bytes) -> str:
 
 def no_such_object(object_id: int) -> ShowtellError:
     return ShowtellError(f"There is no object with the id {object_id}.", "missing")
+
+
+def no_such_lesson(lesson: int) -> ShowtellError:
+    return ShowtellError(f"There is no lesson {lesson}.", "missing")
 
 
 def no_such_view(view: int) -> ShowtellError:

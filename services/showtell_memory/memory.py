@@ -16,6 +16,7 @@ from showtell_memory.categories.memory import Subject
 from showtell_memory.edits import Edits
 from showtell_memory.embedding import Embedding
 from showtell_memory.erasing import erase_pictures_gradually, sweep
+from showtell_memory.history.recording import Recorder
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.orders import carry_out
 from showtell_memory.recognition.lvq import Steps
@@ -58,14 +59,14 @@ class MemoryCore:
         self.stations: dict[str, StationMemory] = {}
         self.private: set[str] = set()
         """The stations whose views come in commands. Their percepts are not published."""
-        self._keeps_sightings = True
         self._store = Store(open_database(data / DATABASE))
         self._store.undo.watch()
         self.guard = Guard(self._store.database, self._reload)
         self._data = data
         self.disk = Disk(data, self._store.database)
+        self._recorder = Recorder(self._store, self.disk)
         sweep(data)
-        self.tidy()
+        self._tidy_store()
         self._learning: set[Subject] = set()
         with self._starting():
             self._features = Switching(
@@ -78,13 +79,21 @@ class MemoryCore:
         self._steps: Steps[None] | None = self._working()
 
     @classmethod
-    def of(cls, settings: Settings, spaces: Spaces) -> "MemoryCore":
+    def of(cls, settings: Settings, spaces: Spaces, is_service: bool = False) -> "MemoryCore":
+        """A command that sets no limits for the history keeps to those of the last system."""
         memory = cls(settings.data, spaces, settings.categories, rescue=settings.features)
         memory.knowledge.min_confidence = settings.min_confidence
-        if not settings.sightings:
-            memory._keeps_sightings = False
-            with memory._starting():
-                memory._store.sightings.erase_all()
+        recorder, is_set = memory._recorder, is_service or "history" in settings.model_fields_set
+        recorder.is_on = settings.sightings
+        with memory._starting():
+            if not settings.sightings:
+                memory._clear_history()
+            if is_set and recorder.limits != settings.history:
+                recorder.limits = settings.history
+                with suppress(DiskFull):
+                    memory._store.history.set_limits(settings.history)
+            while recorder.prune():
+                pass
         return memory
 
     @property
@@ -101,7 +110,7 @@ class MemoryCore:
 
     def close(self) -> None:
         with suppress(ShowtellError):
-            self._store.sightings.save()
+            self._recorder.save()
         self._store.database.close()
 
     @guarded
@@ -120,11 +129,8 @@ class MemoryCore:
     @guarded
     def tidy(self) -> None:
         """Upkeep of the disk, for every second or so."""
-        with suppress(DiskFull):
-            self._store.undo.erase_pictures()
-        with suppress(ShowtellError):  # they are kept, and saved with the next ones
-            self._store.sightings.save_if_due(time.monotonic())
-        self.disk.keep_reserve()
+        self._tidy_store()
+        self._recorder.tidy(time.monotonic())
 
     @guarded
     def execute(self, command: Command, now: float) -> Outcome:
@@ -132,12 +138,17 @@ class MemoryCore:
         order = command.order
         try:
             if isinstance(order, Query):
-                return queries.answer(order, self._store, self.knowledge, self.state)
+                return queries.answer(
+                    order, self._store, self.knowledge, self._recorder, self.state
+                )
             if isinstance(order, commands.Perceive):
                 return self._perceive(order.view, now)
             if isinstance(order, commands.SetMinConfidence):
                 self.knowledge.min_confidence = order.min_confidence
                 return State(state=self.state())
+            if isinstance(order, commands.ClearHistory):
+                self._clear_history()
+                return Changes(changes=[])
             if (earlier := self._store.log.changes_of(command.id)) is not None:
                 return self._answer(earlier)
             try:
@@ -187,8 +198,20 @@ class MemoryCore:
     @guarded
     def vocabulary(self) -> Vocabulary:
         facets = self.knowledge.categories.facets.categories
-        sightings = list(self._store.sightings.last().values())
+        sightings = list(self._recorder.sightings().values())
         return Vocabulary(objects=self.knowledge.listing(), facets=facets, sightings=sightings)
+
+    def _tidy_store(self) -> None:
+        with suppress(DiskFull):
+            self._store.undo.erase_pictures()
+        self.disk.keep_reserve()
+
+    def _clear_history(self) -> None:
+        try:
+            self._recorder.erase()
+        except DiskFull:
+            self.disk.spend_reserve()
+            self._recorder.erase()
 
     def _see(self, view: View, now: float) -> bool:
         for track in view.tracks:
@@ -196,15 +219,14 @@ class MemoryCore:
                 self.knowledge.check_space(track.detection)
         name = view.header.station
         if name not in self.stations:
-            self.stations[name] = StationMemory(name, self.knowledge)
+            self.stations[name] = self._station(name)
         station = self.stations[name]
         if not station.see(view, now):
             return False
         if station.showing:
             self._go_on_learning(station.showing, now)
-        if self._keeps_sightings and name not in self.private:
-            for sighting, showing in station.sightings():
-                self._store.sightings.note(sighting, showing.latest.picture, showing.id)
+        if name not in self.private:
+            self._recorder.note(station)
         return True
 
     def _perceive(self, view: View, now: float) -> Perceived:
@@ -220,23 +242,26 @@ class MemoryCore:
         return Changes(changes=changes)
 
     def _apply(self, command: Command, order: Edit, now: float, erased: int = 0) -> list[Change]:
-        edits, sightings = self._edits(command.source), self._store.sightings
+        edits = self._edits(command.source)
         edits.erased_before = erased
+        if isinstance(order, commands.Forget):
+            self._recorder.erase(order.object)  # first, since it takes many transactions
         with undoing.acting(command.id, order, edits):
+            if isinstance(order, commands.SetKit | commands.EndKit):
+                self._station(order.station).kit.carry_out(order, edits)
             opened = carry_out(order, edits, self._features, self._data, self._showing, now)
-            named = edits.changes[-1].object if opened else None
-            left = sightings.withdraw(opened[0].id) if opened and named else None
-            sightings.follow_edit(self._store.names(), edits.doubted)
-        if left and named:
-            sightings.reassign(left, named)
         edits.announce()
         if isinstance(order, commands.Forget):
             sweep(self._data)
         if opened and opened[1]:
             opened[0].lesson = opened[1]
         follow_edits(self._showings(), edits, self._store)
+        self._recorder.follow_edit(edits.doubted)
         self._refresh(edits.changed)
-        if isinstance(order, commands.ChangeFeatures | commands.UndoLast):
+        for station in self.stations.values():
+            station.kit.follow_edit()
+        # A past showing's vectors may be of earlier features.
+        if isinstance(order, commands.ChangeFeatures | commands.UndoLast | commands.TeachHistory):
             self._features.follow()
         return edits.changes
 
@@ -246,6 +271,7 @@ class MemoryCore:
         self.disk.spend_reserve()
         sweep(self._data)
         try:
+            self._recorder.erase(order.object)
             try:
                 erased = erase_pictures_gradually(order.object, self._store)
             finally:
@@ -271,17 +297,21 @@ class MemoryCore:
 
     def _reload(self) -> None:
         self._features.reload()
-        self._store.sightings.follow_edit(self._store.names(), ())
+        self._recorder.follow_edit(set())
         for showing in self._showings():
             showing.lesson = stored_lesson(showing, self._store)
+        for station in self.stations.values():
+            station.kit.follow_edit()
         self._learning, self._steps = set(), self._working()
 
     def _edits(self, source: str) -> Edits:
         return Edits(self._store, self.knowledge.space, self.knowledge.categories.facets, source)
 
     def _showing(self, station: str, showing: str, now: float) -> Showing:
-        known = self.stations.get(station) or StationMemory(station, self.knowledge)
-        return known.find(showing, now)
+        return self._station(station).find(showing, now)
+
+    def _station(self, name: str) -> StationMemory:
+        return self.stations.get(name) or StationMemory(name, self.knowledge, self._store.kits)
 
     def _showings(self) -> Iterator[Showing]:
         return (showing for station in self.stations.values() for showing in station.showings())

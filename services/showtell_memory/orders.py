@@ -6,7 +6,7 @@ from pathlib import Path
 from showtell_common.errors import ShowtellError
 from showtell_memory import undoing
 from showtell_memory.backup.importing import adopt
-from showtell_memory.edits import Edits
+from showtell_memory.edits import Edits, no_such_lesson
 from showtell_memory.showings.footage import lesson_of
 from showtell_memory.showings.showing import OpenLesson, Showing
 from showtell_memory.showings.teaching import label_showing, name_showing
@@ -46,9 +46,20 @@ def carry_out(
             edits.forget(order.object)
         case commands.RemoveView():
             edits.remove_view(order.view)
+        case commands.MoveLesson():
+            edits.move_lesson(order.lesson, order.name)
+        case commands.MoveView():
+            edits.move_view(order.view, order.name)
+        case commands.TeachHistory():
+            for number in dict.fromkeys(order.showings):
+                edits.teach_history(number, order.name)
+        case commands.Dismiss():
+            for number in order.showings:
+                edits.store.history.dismiss(number)
+            edits.log("dismiss")
         case commands.Undo():
             if not (lesson := edits.store.lesson(order.lesson)):
-                raise ShowtellError(f"There is no lesson {order.lesson}.", "missing")
+                raise no_such_lesson(order.lesson)
             edits.erase_lesson(lesson)
         case commands.UndoLast():
             undoing.undo_last(order, edits)

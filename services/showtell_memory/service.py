@@ -37,7 +37,7 @@ class MemoryService(Node):
     def __init__(self, settings: Settings, spaces: Spaces) -> None:
         self._lock = FolderLock(settings.data)
         self._lock.take()
-        self._memory = MemoryCore.of(settings, spaces)
+        self._memory = MemoryCore.of(settings, spaces, is_service=True)
         self._spaces = spaces
         if settings.features:
             order = ChangeFeatures(features=settings.features)

@@ -14,13 +14,17 @@ from showtell_proto.commands import Edit
 from showtell_proto.knowledge import Change
 from showtell_proto.outcomes import Reason
 
-_AT_STATION = commands.Teach | commands.Confirm | commands.Label
+_AT_STATION = commands.Teach | commands.Confirm | commands.Label | commands.SetKit | commands.EndKit
 _REVERSIBLE = (
     _AT_STATION
     | commands.TeachFootage
     | commands.AddCategory
     | commands.Rename
     | commands.RemoveView
+    | commands.MoveLesson
+    | commands.MoveView
+    | commands.TeachHistory
+    | commands.Dismiss
 )
 
 
@@ -51,7 +55,7 @@ def acting(command_id: str, order: Edit, edits: Edits) -> Iterator[None]:
         yield
         entries = store.log.record(command_id, edits.changes)
         last = isinstance(order, commands.Undo) and _just_gave(order.lesson, store)
-        if last and not store.log.entry(last.entry).replaced:
+        if last and not store.log.entry(last.entry).replaced and not history.has_lessons(last.id):
             history.drop(last.id)
         elif entries and not isinstance(order, commands.UndoLast):
             # What came before a final action may depend on what it erased.
@@ -83,8 +87,9 @@ def undo_last(order: commands.UndoLast, edits: Edits) -> None:
         store.undo.reverse(step.id)
     except sqlite3.IntegrityError as error:
         raise UndoRefused(change, "has later changes that depend on it") from error
-    for subject in step.subjects:
-        if isinstance(subject, int) and not store.views_of(subject):
+    for subject in (each for each in step.subjects if isinstance(each, int)):
+        edits.doubt(subject, change.time)
+        if not store.views_of(subject):
             store.delete_object(subject)
     edits.touch(*step.subjects)
     kept = change.model_dump(exclude={"action", "object", "name", "step"})

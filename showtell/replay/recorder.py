@@ -8,7 +8,7 @@ order in which memory worked.
 import signal
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -20,8 +20,9 @@ from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.files import scratch_folder
 from showtell_common.timing import Every
+from showtell_memory.storage.history import History
 from showtell_memory.storage.lock import FolderLock
-from showtell_memory.storage.schema import DATABASE, reading
+from showtell_memory.storage.schema import DATABASE, open_database, reading
 from showtell_proto.base import Message
 from showtell_proto.commands import Answer, Command, Edit, SetMinConfidence
 from showtell_proto.knowledge import MemoryState, Vocabulary
@@ -87,6 +88,8 @@ def record(settings: Settings, path: Path, seconds: float, begun: Callable[[], N
         with scratch_folder() as scratch:
             with reading(settings.data / DATABASE) as database:
                 database.copy_to(scratch / DATABASE)
+            with closing(open_database(scratch / DATABASE)) as copy:
+                History(copy).erase()  # a recording is for passing on
             writer.add_memory(scratch / DATABASE)
         _write(first, first.time, writer)
         end = time.monotonic() + seconds

@@ -9,10 +9,18 @@ from unittest.mock import patch
 import numpy as np
 
 from showtell_common.config.settings import Settings
+from showtell_common.imaging.codecs import decode, encode_jpeg, encode_mask
 from showtell_memory.memory import MemoryCore
 from showtell_memory.storage.schema import DATABASE
 from showtell_memory.storage.undo import KEEP_PICTURES_SECONDS
-from showtell_proto.commands import Command, ListObjects, Recognize, Teach, TeachFootage
+from showtell_proto.commands import (
+    Command,
+    ListHistory,
+    ListObjects,
+    Recognize,
+    Teach,
+    TeachFootage,
+)
 from showtell_proto.sight import Detection, Footage, FrameHeader, Track, View
 from showtell_vision.features.deep import DEEP
 from showtell_vision.features.registry import Registry
@@ -42,6 +50,24 @@ def detection_of(thing, side=0):
         box=(1, 2, 3, 4),
         outline=[],
     )
+
+
+def pictured(thing, side=0):
+    """With a real picture: a disc of the thing's colour, in a room of noise."""
+    random = np.random.default_rng(zlib.crc32(f"{thing} {side}".encode()))
+    mask = (np.hypot(*np.indices((64, 64)) - 32) < 14) * np.uint8(255)
+    picture = random.integers(0, 256, (64, 64, 3), np.uint8)
+    picture[mask > 0] = colour_of(thing)
+    pictures = {"picture": encode_jpeg(picture), "mask": encode_mask(mask)}
+    return detection_of(thing, side).model_copy(update=pictures)
+
+
+def colour_of(thing):
+    return list(zlib.crc32(thing.encode()).to_bytes(4)[:3])
+
+
+def is_picture_of(thing, jpeg):
+    return np.allclose(decode(jpeg)[32, 32], colour_of(thing), atol=8)
 
 
 def footage_of(thing, sides=range(5)):
@@ -127,6 +153,18 @@ class Desk:
         for side in sides:
             self.send(detection_of(thing, side), station)
         return self.percept(station)
+
+    def pass_by(self, thing, sides=range(100, 112), station="main"):
+        """Shows it with real pictures, which the history keeps, and takes it away again."""
+        for side in sides:
+            self.send(pictured(thing, side), station)
+        showing = self.percept(station).showing
+        for _ in range(10):
+            self.send(None, station)
+        return showing
+
+    def history(self, **filters):
+        return self.do(ListHistory(**filters)).showings
 
     def lower(self, seconds=1.0):
         for _ in range(round(seconds * 10)):

@@ -4,11 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from showtell_common.config.settings import Settings
 from showtell_common.footage.timeline import recognize_views
-from showtell_memory.memory import MemoryCore
 from showtell_memory.showings.station import RELEASED_SECONDS
-from showtell_memory.storage.sightings import STATIONS_PER_OBJECT
 from showtell_proto.commands import (
     ChangeFeatures,
     DescribeObject,
@@ -20,7 +17,7 @@ from showtell_proto.commands import (
     Teach,
     UndoLast,
 )
-from tests.memory.made_up import SPACES, detection_of, track_of, views_of
+from tests.memory.made_up import is_picture_of, track_of, views_of
 
 ASIDE = (50, 50, 9, 9)
 
@@ -181,27 +178,16 @@ def test_clutter_does_not_push_out_a_showing_that_can_still_be_named(desk):
 def test_a_sighting_outlasts_a_restart_and_goes_with_a_forget(desk):
     cup = desk.teach("cup").object
     assert last_seen(desk, cup) is None
-    desk.show("cup", range(100, 110))
-    picture = detection_of("cup", 109).picture
+    desk.pass_by("cup")
+    seen = last_seen(desk, cup)
     desk.restart()
-    assert (last_seen(desk, cup).station, last_seen(desk, cup).time) == ("main", desk.now)
-    assert desk.do(ReadSighting(object=cup)).picture == picture
+    assert last_seen(desk, cup) == seen and seen.station == "main" and seen.time > 1.1
+    picture = desk.do(ReadSighting(object=cup)).picture
+    assert is_picture_of("cup", picture) and picture[-300:] in desk.on_disk()
     desk.show("cup", range(100, 110))
     desk.do(Forget(object=cup))
     desk.restart()
-    assert picture[:30] not in desk.on_disk() and desk.memory.vocabulary().sightings == []
-
-
-def test_sightings_are_bounded_and_can_be_turned_off(desk):
-    desk.teach("cup")
-    for number in range(STATIONS_PER_OBJECT + 3):
-        desk.show("cup", station=f"s{number}")
-    desk.memory.close()
-    assert len(desk.tables("sightings")[0]) == STATIONS_PER_OBJECT
-    desk.memory = MemoryCore.of(Settings(data=desk.data, sightings=False), SPACES)
-    assert desk.show("cup").name == "cup"
-    desk.restart()
-    assert desk.tables("sightings") == [[]]
+    assert picture[-300:] not in desk.on_disk() and desk.memory.vocabulary().sightings == []
 
 
 def test_no_sighting_stays_under_a_name_that_was_taken_back(desk):

@@ -185,6 +185,8 @@ def test_format_2_keeps_its_sighting_and_its_undo_history(footage, tmp_path):
         seen = desk.do(DescribeObject(object=apple)).details.last_seen
         assert (seen.station, seen.time, seen.box) == (station, time, (76, 79, 65, 71))
         assert desk.do(ReadSighting(object=apple)).picture == picture
+        (row,) = desk.history()
+        assert (row.name, row.station, row.end) == ("apple", station, time) and row.picture
 
 
 def copy_of(stored, data):

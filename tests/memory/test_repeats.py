@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from showtell_memory.storage import history, log
+from showtell_memory.storage import log, undo
 from showtell_memory.storage.schema import DATABASE
 from showtell_proto.commands import AddCategory, RemoveView, Rename, Undo, UndoLast
 from tests.memory.made_up import footage_of
@@ -41,7 +41,7 @@ def test_a_lesson_from_the_release_before_is_known_too(desk):
 
 
 def test_what_changes_nothing_pushes_nothing_out_of_the_undo_history(desk, monkeypatch):
-    monkeypatch.setattr(history, "MAX_STEPS", 1)
+    monkeypatch.setattr(undo, "MAX_STEPS", 1)
     category = AddCategory(facet="shape", category="blob")
     desk.do(category)
     desk.show("pen")

@@ -10,6 +10,7 @@ from showtell_common.bus.address import Port
 from showtell_common.config.bridge import MqttSettings, Webhook
 from showtell_common.config.console import ConsoleSettings
 from showtell_common.config.fields import Location, Section, Share
+from showtell_common.config.history import HistorySettings
 from showtell_common.config.perception import (
     DEFAULT_MIN_CONFIDENCE,
     CategorySettings,
@@ -70,8 +71,9 @@ class Settings(Equipment, ConsoleSettings):
     """Below this probability the answer is `unknown`. Higher gives fewer wrong names and fewer
     right ones. At 0 it always chooses for what is shown. Lying things and `find` need 0.5."""
     sightings: bool = True
-    """Whether memory keeps where and when each object was last seen, with a picture of it. Turning
-    it off erases those that are stored."""
+    """Whether memory keeps a history of what the stations see, and with it where each object was
+    last seen. Turning it off erases what is stored."""
+    history: HistorySettings = HistorySettings()
     categories: CategorySettings = CategorySettings()
     vision: VisionSettings = VisionSettings()
     speech: SpeechSettings = SpeechSettings()

@@ -30,7 +30,8 @@ class Followed:
         self._cutter = Cutter(knowledge, self._note_end)
         self._was_shown = False
         self._lesson: int | None = None
-        self._verdict = Verdict(state="unknown")
+        self.verdict = Verdict(state="unknown")
+        """The one behind the latest `answer`."""
         self._decided_with: object = None
 
     @property
@@ -70,8 +71,8 @@ class Followed:
         review = (time - showing.start) // REVIEW_SECONDS
         basis = self._knowledge.revision, self._knowledge.min_confidence, review
         if is_attended or basis != self._decided_with:
-            self._verdict, self._decided_with = showing.verdict(), basis
-        verdict, place = self._verdict, self.place
+            self.verdict, self._decided_with = showing.verdict(), basis
+        verdict, place = self.verdict, self.place
         is_sure = is_attended or verdict.confidence >= UNSHOWN_CONFIDENCE
         together = sum(each.confidence for each in verdict.guesses)
         return ObjectInView(
@@ -82,6 +83,7 @@ class Followed:
             candidates=verdict.candidates if is_attended or together >= UNSHOWN_CONFIDENCE else [],
             box=place.box,
             outline=place.outline,
+            position=self.track.position,
             settled=showing.settled,
         )
 
@@ -94,5 +96,5 @@ class Followed:
 
     def _note_end(self, showing: Showing) -> None:
         """Clutter that comes and goes must not push out the showings that can still be named."""
-        if self._was_shown or showing.lesson or self._verdict.name:
+        if self._was_shown or showing.lesson or self.verdict.name:
             self._on_end(showing)

@@ -2,15 +2,18 @@
 
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.gathering import LastingHint
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.recognition.recognizer import UNSHOWN_CONFIDENCE
 from showtell_memory.showings.followed import Followed
+from showtell_memory.showings.kit import StationKit
 from showtell_memory.showings.showing import Showing
-from showtell_proto.knowledge import Sighting
-from showtell_proto.percepts import MAX_IN_VIEW, ObjectInView, Percept
+from showtell_memory.storage.history import Location
+from showtell_memory.storage.kits import KitStore
+from showtell_proto.percepts import MAX_IN_VIEW, ObjectInView, Percept, Verdict
 from showtell_proto.sight import Feedback, FrameHeader, View
 
 OFFLINE_SECONDS = 3.0
@@ -25,11 +28,25 @@ RELEASED_SECONDS = 10.0
 the detector has missed goes to it more often."""
 
 
+class Seen(NamedTuple):
+    showing: Showing
+    verdict: Verdict
+    object: int | None
+    """The one that the percept names."""
+    location: Location
+    seconds: float
+    """For how long it has been shown."""
+    is_held: bool
+    is_carried_off: bool
+    """It lay here a moment ago, which is the better answer to where it was last seen."""
+
+
 class StationMemory:
     """`now` is memory's own clock. Showings go by the camera's, which comes with each view."""
 
-    def __init__(self, name: str, knowledge: Knowledge) -> None:
+    def __init__(self, name: str, knowledge: Knowledge, kits: KitStore | None = None) -> None:
         self.name = name
+        self.kit = StationKit(name, knowledge, kits)
         self.heard_at = 0.0
         self._knowledge = knowledge
         self._closed: deque[tuple[float, Showing]] = deque(maxlen=KEEP_CLOSED)
@@ -64,6 +81,12 @@ class StationMemory:
         for followed in self._followed.values():
             if followed.showing and followed is not attended:
                 followed.showing.stop_learning()
+        answers = [
+            (each.track, answer)
+            for each in self._followed.values()
+            if (answer := each.answer(self._capture_time, each is attended))
+        ]
+        self.kit.see(view, answers, self._capture_time)
         return True
 
     def feedback(self) -> Feedback:
@@ -72,25 +95,35 @@ class StationMemory:
         tracks = self._view.tracks if self._view else []
         lacking = [each.id for each in tracks if each.state != "held" and each.id not in clear]
         run = self._view.header.run if self._view else None
-        return Feedback(station=self.name, run=run, steady=self._is_steady(), lacking=lacking)
+        return Feedback(
+            station=self.name,
+            run=run,
+            steady=self._is_steady(),
+            lacking=lacking,
+            counting=self.kit.needs_searches,
+        )
 
-    def sightings(self) -> Iterator[tuple[Sighting, Showing]]:
-        """Of the known objects in the newest view."""
+    def seen(self) -> Iterator[Seen]:
+        """The settled showings in the newest view."""
         if self._view is None:
             return
         header, since = self._view.header, self._capture_time - CARRIED_SECONDS
         self._lay_at = {known: at for known, at in self._lay_at.items() if at > since}
         for followed, each in self._in_view():
-            if each.object is None or not each.settled or each.confidence < UNSHOWN_CONFIDENCE:
+            if not (each.settled and (showing := followed.showing)):
                 continue
-            if followed.track.state != "held":
+            is_held = followed.track.state == "held"
+            if each.object and not is_held and each.confidence >= UNSHOWN_CONFIDENCE:
                 self._lay_at[each.object] = self._capture_time
-            elif each.object in self._lay_at:
-                continue
-            where = {"station": self.name, "box": each.box, "frame_size": header.frame_size}
-            seen = Sighting.model_validate(where | {"object": each.object, "time": header.time})
-            assert followed.showing is not None
-            yield seen, followed.showing
+            yield Seen(
+                showing,
+                followed.verdict,
+                each.object,
+                Location(header.time, each.box, header.frame_size),
+                seconds=self._capture_time - showing.start,
+                is_held=is_held,
+                is_carried_off=is_held and each.object in self._lay_at,
+            )
 
     def expire(self, now: float) -> None:
         if self._view and now - self.heard_at > OFFLINE_SECONDS:
@@ -114,10 +147,11 @@ class StationMemory:
     def percept(self, now: float) -> Percept:
         view, attended, age = self._view, self._attended(), now - self.heard_at
         if view is None:
-            return Percept(station=self.name, state="offline", age=age)
+            offline = {"station": self.name, "state": "offline", "age": age}
+            return Percept.model_validate(offline | self.kit.in_percept())
         header = view.header
         scene = {"station": self.name, "age": age, "frame_size": header.frame_size}
-        scene |= {"seq": header.seq, "time": header.time}
+        scene |= {"seq": header.seq, "time": header.time} | self.kit.in_percept()
         scene |= {"objects": [each for _, each in self._in_view()]}
         if attended is None or (showing := attended.showing) is None:
             return Percept.model_validate(scene | {"state": "nothing", "hint": self._hint.text})
@@ -179,6 +213,7 @@ class StationMemory:
         for followed in self._followed.values():
             followed.end()
         self._followed.clear()
+        self.kit.go_blind()
         self._hint = LastingHint()
 
     def _is_new(self, header: FrameHeader, last: FrameHeader) -> bool:

@@ -57,8 +57,11 @@ def label_showing(order: Label, showing: Showing, edits: Edits, now: float) -> O
 
 def follow_edits(showings: Iterable[Showing], edits: Edits, store: Store) -> None:
     """Ends the open lessons that were undone or forgotten, and follows those merged."""
+    given = {each.lesson for each in edits.changes}
     for showing in showings:
-        if showing.lesson and (stored := store.lesson(showing.lesson.id)):
+        if not showing.named and (named := stored_lesson(showing, store)) and named.id in given:
+            showing.lesson = named  # it was named in the history
+        elif showing.lesson and (stored := store.lesson(showing.lesson.id)):
             showing.lesson.object, showing.lesson.stored = stored.object, stored.views
         elif showing.lesson:
             showing.lesson = stored_lesson(showing, store)  # the one that a correction replaced

@@ -23,10 +23,10 @@ class Disk:
 
     def is_full(self) -> bool:
         """After a write that did not fit, it is full until one does, or room was made."""
-        return self._free() < MIN_FREE_BYTES + max(self._too_little - self._held(), 0)
+        return self.free() < MIN_FREE_BYTES + max(self._too_little - self._held(), 0)
 
     def keep_reserve(self) -> None:
-        if self._held() < RESERVE_BYTES and self._free() > RESERVE_BYTES + MIN_FREE_BYTES:
+        if self._held() < RESERVE_BYTES and self.free() > RESERVE_BYTES + MIN_FREE_BYTES:
             with suppress(OSError):  # a file system that compresses would not store zeros
                 self._reserve.touch(mode=0o600)
                 self._reserve.write_bytes(os.urandom(RESERVE_BYTES))
@@ -35,10 +35,10 @@ class Disk:
         self._reserve.unlink(missing_ok=True)
 
     def _note_write(self, did_fit: bool) -> None:
-        self._too_little = 0 if did_fit else self._free() + self._held()
+        self._too_little = 0 if did_fit else self.free() + self._held()
 
     def _held(self) -> int:
         return self._reserve.stat().st_size if self._reserve.exists() else 0
 
-    def _free(self) -> int:
+    def free(self) -> int:
         return shutil.disk_usage(self._data).free

@@ -111,10 +111,48 @@ CREATE TABLE commands (
 
 # A size is not in its view's row, where reading it would mean reading the picture too.
 _FORMAT_3 = """
+CREATE TABLE kit_things (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    station TEXT NOT NULL,
+    object INTEGER NOT NULL REFERENCES objects ON DELETE CASCADE,
+    box TEXT NOT NULL,
+    is_missing INTEGER NOT NULL DEFAULT 0
+);
 CREATE TABLE sizes (
     id INTEGER PRIMARY KEY REFERENCES views ON DELETE CASCADE,
     size TEXT NOT NULL
 );
+CREATE TABLE showings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    showing TEXT NOT NULL UNIQUE,
+    station TEXT NOT NULL,
+    start REAL NOT NULL,
+    end REAL NOT NULL,
+    saved REAL NOT NULL,
+    object INTEGER,
+    confidence REAL,
+    guesses TEXT NOT NULL,
+    seen REAL,
+    location TEXT NOT NULL,
+    bytes INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX showings_by_start ON showings (start);
+CREATE INDEX showings_by_age ON showings (saved);
+CREATE INDEX showings_of_object ON showings (object, seen);
+CREATE INDEX showings_with_views ON showings (saved, bytes) WHERE bytes > 0;
+CREATE TABLE cutouts (
+    id INTEGER PRIMARY KEY,
+    showing INTEGER NOT NULL REFERENCES showings ON DELETE CASCADE,
+    space TEXT,
+    size TEXT,
+    vector BLOB,
+    mask BLOB,
+    picture BLOB NOT NULL
+);
+CREATE INDEX cutouts_of_showing ON cutouts (showing);
+CREATE TABLE dismissed (id INTEGER PRIMARY KEY REFERENCES showings ON DELETE CASCADE);
+CREATE TABLE merged (id INTEGER PRIMARY KEY, heir INTEGER NOT NULL);
+CREATE TABLE history_limits (id INTEGER PRIMARY KEY, limits TEXT NOT NULL);
 """
 
 
@@ -130,6 +168,7 @@ def _to_format_2(database: Database) -> None:
 
 def _to_format_3(database: Database) -> None:
     _run_script(database, _FORMAT_3)
+    _move_sightings_to_the_history(database)
 
 
 STEPS = (_to_format_1, _to_format_2, _to_format_3)
@@ -171,3 +210,27 @@ def _rekey_names(database: Database) -> None:
             change = {"action": "rename", "time": time.time(), "source": "upgrade"}
             change |= {"object": number, "name": name, "former": stored[number]}
             database.insert("log", change=json.dumps(change))
+
+
+def _move_sightings_to_the_history(database: Database) -> None:
+    """They have no mask, so their pictures stay as they are, and cannot be taught."""
+    for row, object_id, station, seen, sighting in database.run(
+        "SELECT rowid, object, station, time, sighting FROM sightings ORDER BY time"
+    ):
+        stored = json.loads(sighting)
+        number = database.insert(
+            "showings",
+            showing=f"sighting-{row}",
+            station=station,
+            object=object_id,
+            start=seen,
+            end=seen,
+            seen=seen,
+            saved=time.time(),
+            guesses="[]",
+            location=json.dumps([stored["box"], stored["frame_size"]]),
+        )
+        copy = """INSERT INTO cutouts (showing, picture)
+                  SELECT ?, picture FROM sightings WHERE rowid = ?"""
+        database.run(copy, number, row)
+    database.run("DROP TABLE sightings")

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from showtell_common.language.names import name_key
 from showtell_memory.storage.database import Database
+from showtell_memory.storage.history import History
+from showtell_memory.storage.kits import KitStore
 from showtell_memory.storage.log import ChangeLog
-from showtell_memory.storage.sightings import Sightings
 from showtell_memory.storage.undo import UndoHistory
 from showtell_memory.storage.vectors import VectorStore
 from showtell_proto.knowledge import Lesson, StoredView
@@ -44,9 +45,10 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.vectors = VectorStore(database)
+        self.kits = KitStore(database)
         self.log = ChangeLog(database)
         self.undo = UndoHistory(database)
-        self.sightings = Sightings(database)
+        self.history = History(database)
         self._run, self._value, self._insert = database.run, database.value, database.insert
 
     def is_unused(self) -> bool:
@@ -75,8 +77,14 @@ class Store:
         self._run("UPDATE lessons SET object = ? WHERE object = ?", target, source)
         self.move_recognitions(source, target)
 
+    def move_lesson(self, lesson_id: int, target: int) -> None:
+        self._run("UPDATE lessons SET object = ? WHERE id = ?", target, lesson_id)
+
     def move_recognitions(self, source: int, target: int) -> None:
+        """What was recognised as the source, which is about to go, now counts for the target."""
+        self._insert("merged", id=source, heir=target)
         self._run("UPDATE lessons SET recognised = ? WHERE recognised = ?", target, source)
+        self.kits.move(source, target)
 
     def delete_object(self, object_id: int) -> None:
         self._run("DELETE FROM objects WHERE id = ?", object_id)
@@ -91,6 +99,15 @@ class Store:
     def lessons_by_prefix(self, prefix: str) -> list[Lesson]:
         """The lessons of all showings whose id starts with the prefix."""
         return self._lessons("WHERE showing BETWEEN ?1 AND ?1 || '~' ORDER BY lessons.id", prefix)
+
+    def same_pictures(self, lesson_id: int) -> list[Lesson]:
+        """The lessons from the same files. Their showings' ids begin with the pictures' digest."""
+        _, showing = self.subject_of(lesson_id)
+        return self.lessons_by_prefix(showing[:32]) if len(showing) == 64 else []
+
+    def is_last_lesson(self, lesson: Lesson) -> bool:
+        query = "SELECT max(id) FROM lessons WHERE object = ?"
+        return bool(self._value(query, lesson.object) == lesson.id)
 
     def lesson(self, lesson_id: int) -> Lesson | None:
         return next(iter(self._lessons("WHERE lessons.id = ?", lesson_id)), None)
@@ -163,12 +180,19 @@ class Store:
     def move_views(self, source_lesson: int, target_lesson: int) -> None:
         self._run("UPDATE views SET lesson = ? WHERE lesson = ?", target_lesson, source_lesson)
 
+    def move_view(self, view: int, target_lesson: int) -> None:
+        self._run("UPDATE views SET lesson = ? WHERE id = ?", target_lesson, view)
+
     def count_views(self) -> int:
         return int(self._value("SELECT count(*) FROM views"))
 
     def views_of(self, object_id: int) -> list[int]:
         query = "SELECT views.id FROM lessons JOIN views ON lesson = lessons.id WHERE object = ?"
         return sorted(view for (view,) in self._run(query, object_id))
+
+    def views_of_lesson(self, lesson_id: int) -> list[int]:
+        query = "SELECT id FROM views WHERE lesson = ? ORDER BY id"
+        return [view for (view,) in self._run(query, lesson_id)]
 
     def views_in(self, showing: str) -> list[int]:
         query = "SELECT views.id FROM lessons JOIN views ON lesson = lessons.id WHERE showing = ?"

@@ -20,10 +20,13 @@ KEEP_PICTURES_SECONDS = 3600.0
 _WATCHED = {
     "categories": ("INSERT",),
     "objects": ("INSERT", "UPDATE", "DELETE"),
+    "kit_things": ("INSERT", "UPDATE", "DELETE"),
     "lessons": ("INSERT", "UPDATE", "DELETE"),
     "views": ("UPDATE", "DELETE"),
     "vectors": ("DELETE",),
     "sizes": ("DELETE",),
+    "merged": ("INSERT",),
+    "dismissed": ("INSERT",),
 }
 """Parents come first. New views need no record, as they go with their lesson."""
 
@@ -84,6 +87,11 @@ class UndoHistory:
 
     def has_recorded(self, step: int) -> bool:
         return bool(self._run("SELECT 1 FROM former WHERE step = ? LIMIT 1", step))
+
+    def has_lessons(self, step: int) -> bool:
+        """Whether any of the lessons that the step gave or changed is still there."""
+        query = "SELECT 1 FROM former JOIN lessons ON id = row WHERE step = ? AND tab = 'lessons'"
+        return bool(self._run(query, step))
 
     def was_overwritten(self, step: int) -> bool:
         """A later step changed a row that this one had changed."""

@@ -90,10 +90,14 @@ class VectorStore:
             space.name,
         )
         sample = [stored[row][0] for row in spread_over(len(stored), most or len(stored))]
+        return self.of_views(sample, space)
+
+    def of_views(self, views: Sequence[int], space: FeatureSpace) -> tuple[list[int], FloatMap]:
+        """Those of the views that have a vector, oldest first, and their vectors."""
         found = self._run(
-            """SELECT view, vector FROM vectors
-               WHERE view IN (SELECT value FROM json_each(?)) AND space = ? ORDER BY view""",
-            json.dumps(sample),
+            """SELECT view, vector FROM vectors WHERE view IN (SELECT value FROM json_each(?))
+               AND space = ? AND typeof(vector) = 'blob' ORDER BY view""",
+            json.dumps(views),
             space.name,
         )
         return _stacked(found, space)

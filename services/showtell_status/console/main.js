@@ -12,6 +12,7 @@ import "./system/system.js";
 import "./teach/answer.js";
 import "./teach/composer.js";
 import "./teach/guesses.js";
+import "./teach/kit.js";
 import "./teach/screen.js";
 import "./teach/strictness.js";
 import "./teach/suggestion.js";

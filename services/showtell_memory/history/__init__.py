@@ -1,0 +1,1 @@
+"""What the stations have seen: recording it, and reviewing what was not recognised."""
