@@ -8,6 +8,7 @@ from showtell_capture.attention.gate import Gate
 from showtell_capture.attention.motion import Motion
 from showtell_capture.attention.room import Room
 from showtell_capture.attention.rulers import Rulers
+from showtell_capture.attention.searches import Searches
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.gaze.control import Gaze
 from showtell_capture.gaze.pan_tilt import PanTiltHead
@@ -17,9 +18,11 @@ from showtell_capture.tracking.holding import Holding
 from showtell_capture.tracking.track import TrackedThing
 from showtell_capture.tracking.tracker import Tracker
 from showtell_common.config.stations import StationSettings
+from showtell_common.imaging.coverage import packed
 from showtell_common.imaging.masks import dilated
 from showtell_common.imaging.regions import Map, Region
-from showtell_proto.sight import Feedback, Roi, Ruler
+from showtell_proto.kits import CountState
+from showtell_proto.sight import Coverage, Feedback, Roi, Ruler
 
 LONGEST_STEP = 0.5
 """Seconds. A camera that stalls has not shown that the room stood still."""
@@ -45,7 +48,7 @@ class Film:
         self._prepared = first
         self._room, self._gate = Room(first.grey.shape), Gate(self._field)
         self._holding = Holding(self._field, station.zone is not None)
-        self._is_searched = False
+        self._searches = Searches(first.time)
         self.motion = Motion(first.grey.shape)
         self.gaze = Gaze(self._field.scaled(first.scale), None if station.zone else head)
         self.tracker = Tracker(first, self._field)
@@ -72,6 +75,8 @@ class Film:
         is_due = held and (not feedback.steady or held.view_is_due(prepared.time))
         if window := self._gate.window(prepared, self._expected(), eager=self._of_pictures):
             yield from self._scan(window)
+            if feedback.counting:
+                self._searches.note_change(prepared.time)
         if held and is_due and not (yield from self._follow(held)) and not window:
             yield from self._scan(window := self._field)
             if held.measured_at == prepared.time:
@@ -99,12 +104,22 @@ class Film:
         rulers = Rulers(self._prepared, self._field, hidden, camera)
         return rulers.for_thing(thing, portrait, is_free, is_fixed)
 
-    def interrupt(self) -> None:
+    def coverage(self) -> Coverage:
+        state: CountState = "crowded" if self.tracker.is_crowded else "ready"
+        if hints.light_hint(self._prepared.smooth):
+            state = "blind"
+        elif self._searches.is_first:
+            state = "searching"
+        lag = self._searches.lag(self._prepared.time)
+        return Coverage(state=state, lag=lag, people=packed(self.tracker.people))
+
+    def interrupt(self, time: float) -> None:
         """The camera is covered, so nothing that it saw before holds any longer."""
-        self.tracker.tracks.clear()
+        self.tracker.interrupt()
         self._gate.reset()
         self._room.forget()
-        self._is_searched, self.hint = False, None
+        self._searches.restart(time)
+        self.hint = None
 
     def _sense(self, elapsed: float) -> None:
         prepared, motion = self._prepared, self.motion
@@ -114,7 +129,7 @@ class Film:
         camera_moves = turn is not None or motion.changed.mean() > GATE.moved_share
         if camera_moves:
             self._room.forget()
-            self._is_searched = False
+            self._searches.restart(prepared.time)
         foreground = self._room.foreground(prepared, self.tracker.people)
         self.windows = Windows(
             prepared, self._field, within_range(foreground, prepared, self._station)
@@ -199,14 +214,19 @@ class Film:
 
     def _look_at_others(self, feedback: Feedback) -> Steps[list[TrackedThing]]:
         self.hint = None if self.is_idle else self.hint
-        if self.is_idle and not self._is_searched:  # for what is too small for a scan
-            self._is_searched = True
-            for thing in (yield from self.windows.search()):
-                self.tracker.start(thing)
+        time, searches = self._prepared.time, self._searches
+        is_urgent = feedback.counting and (feedback.steady or not self.held)
+        if searches.is_due(time, self.is_idle, is_urgent):
+            searches.begin(time)
+            self.tracker.take_search((yield from self.windows.search()))
+        elif (begun := searches.begun_at) is not None and not any(
+            each.viewed_at < begun and self._awaits_view(each) for each in self.tracker.tracks
+        ):
+            searches.finish()
         due = [each for each in self.tracker.tracks if self._needs_view(each, feedback)]
         viewed = []
         for track in sorted(due, key=lambda each: each.viewed_at)[:OTHERS_PER_FRAME]:
-            track.viewed_at = self._prepared.time
+            track.viewed_at = time
             is_there = (yield from self._follow(track)) or track.is_still
             if is_there and self._is_worth_a_view(track):
                 viewed.append(track)
@@ -226,6 +246,10 @@ class Film:
         is_whole = not track.measured.reaches(self._field)[1].any()
         is_passing = track.born_at < track.moved_at == time
         return is_passing and is_whole and track.views < TRACKING.passing_views
+
+    def _awaits_view(self, track: TrackedThing) -> bool:
+        is_free = track.state != "held" and bool(track.is_still) and not track.is_touched
+        return is_free and not track.was_viewed_lying and self._is_worth_a_view(track)
 
     def _is_worth_a_view(self, track: TrackedThing) -> bool:
         is_clear = track.score >= TRACKING.least_described_score and not self._objection(track)

@@ -20,7 +20,7 @@ from showtell_common.imaging.regions import Region
 from showtell_common.media.frame import Frame
 from showtell_proto.base import Image
 from showtell_proto.media import Mode, Tracked
-from showtell_proto.sight import Feedback, FrameHeader, Instances, Track, TrackState, View
+from showtell_proto.sight import Coverage, Feedback, FrameHeader, Instances, Track, TrackState, View
 
 MOST_THINGS = 200
 """In a picture that is searched."""
@@ -103,17 +103,18 @@ class Loop:
         drawn: Region | None,
     ) -> Steps[Tracked]:
         if prepared.blinded:
-            film.interrupt()
-            return Tracked(view=View(header=header, hint=prepared.blinded))
+            film.interrupt(prepared.time)
+            blind = Coverage(state="blind")
+            return Tracked(view=View(header=header, hint=prepared.blinded, coverage=blind))
         rois = yield from film.look(prepared, feedback, drawn)
         tracks = [
-            _track(each.id, each.state, each.box, each.score, prepared)
+            _track(each.id, each.state, each.box, each.score, prepared, each.is_hidden)
             for each in film.tracker.tracks
-            if each.views and (each.lost_at is None or (each.rests and each.state != "held"))
+            if each.views and (each.lost_at is None or each.lies)
         ]
         hint = film.hint or (None if film.held else hints.light_hint(prepared.smooth))
         listed = {each: roi for each, roi in rois.items() if each in film.tracker.tracks}
-        view = View(header=header, tracks=tracks, hint=hint)
+        view = View(header=header, tracks=tracks, hint=hint, coverage=film.coverage())
         return Tracked(
             view=view,
             rois=list(listed.values()),
@@ -170,6 +171,14 @@ def _everything(windows: Windows) -> Steps[list[tuple[Measurement, float]]]:
 
 
 def _track(
-    number: int, state: TrackState, box: Region, score: float, prepared: PreparedFrame
+    number: int,
+    state: TrackState,
+    box: Region,
+    score: float,
+    prepared: PreparedFrame,
+    is_hidden: bool = False,
 ) -> Track:
-    return Track(id=number, state=state, box=box.box, score=score, position=prepared.position(box))
+    position = prepared.position(box)
+    return Track(
+        id=number, state=state, box=box.box, score=score, position=position, is_hidden=is_hidden
+    )

@@ -61,6 +61,9 @@ class GateParameters:
     """A share of the frame's shorter side. Raise it for more surroundings and coarser masks."""
     idle_seconds: float = 3.0
     """A station is idle once nothing has changed for this long, and then looks at fewer frames."""
+    recount_seconds: float = 8.0
+    """A station that keeps count and is never idle searches this long after a change. Raise it for
+    less work, and things are missed later."""
     first_sight_seconds: float = 0.25
     """A place that was never seen is room once it has been still this long. Raise it, and clutter
     misleads the detector for longer."""
@@ -140,6 +143,9 @@ class TrackingParameters:
     place continues it more often."""
     hidden_seconds: float = 3.0
     """The same while a person is in front of it. Raise it, and a taken thing is listed longer."""
+    dormant_seconds: float = 10.0
+    """A lying thing that was lost is found again if its pixels come back, until its place has
+    looked otherwise for this long. Raise it for more work."""
     tremor: float = 0.3
     """Map pixels. No hand is steadier. Raise it, and a steadily held thing is furniture."""
     still_share: float = 0.6

@@ -112,7 +112,7 @@ class Station:
 
     def __init__(self, calibration=None, head=None, mode="film", **settings):
         self.loop = Loop(StationSettings(**settings), "run", calibration, head, mode)
-        self.frames, self.steady, self.lacking = 0, False, []
+        self.frames, self.steady, self.lacking, self.counting = 0, False, [], False
 
     @property
     def time(self):
@@ -120,7 +120,9 @@ class Station:
 
     def see(self, picture, shown=None, depth=None, *, drawn=None, **truth):
         frame = Frame(picture, self.time, depth, None if depth is None else LENS, box=drawn)
-        feedback = Feedback(station="main", steady=self.steady, lacking=self.lacking)
+        feedback = Feedback(
+            station="main", steady=self.steady, lacking=self.lacking, counting=self.counting
+        )
         truth = Truth(shown, **truth)
         step = tracked(frame, self.loop, truth, feedback)
         self.frames += 1

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from showtell_capture import hints
+from showtell_capture.parameters import WINDOWS
+from showtell_common.imaging.coverage import share_of_people
+from showtell_common.imaging.regions import Region
 from showtell_proto.sight import MAX_TRACKS
 from tests.attention.scenes import Station, area, centre, holds, room_with, texture
 
@@ -82,6 +85,36 @@ def test_a_lying_thing_outlasts_an_arm_in_front_of_it_and_ends_once_it_is_taken(
     assert all([each.id for each in step.view.tracks] == [track.id] for step in steps)
     assert not ids(steps)
     assert not station.watch(1.2, room_with())[-1].view.tracks
+
+
+@pytest.mark.parametrize("cover", ["person", "unseen sleeve", "darkness"])
+def test_a_drawn_box_comes_back_after_it_was_covered_and_is_then_not_attended(cover):
+    station, arm = Station(), (110, 70, 100, 170)
+    station.watch(1, room_with(THING))
+    station.see(room_with(THING), drawn=THING)
+    covered = room_with(THING)
+    covered[area(arm) if cover != "darkness" else ...] = 0
+    seconds, hand = (5, None) if cover == "unseen sleeve" else (20, arm)
+    last = station.watch(seconds, covered, hand=hand)[-1].view
+    assert not last.tracks and (last.coverage.state == "blind") == (cover == "darkness")
+    assert (share_of_people(last, Region.of(THING)) == 1) == (cover == "person")
+    steps = station.watch(1, room_with(THING))
+    (track,) = steps[-1].view.tracks
+    assert track.state == "found" and track.box == pytest.approx(THING, abs=2)
+    assert any(track.id in step.described for step in steps)
+
+
+@pytest.mark.parametrize("is_counting", [True, False])
+def test_only_a_station_that_keeps_count_searches_while_something_moves(is_counting):
+    station, steps = Station(), []
+    station.counting = is_counting
+    for frame in range(180):
+        steps.append(station.see(room_with(THING, (10 + 20 * (frame % 2), 10, 40, 40))))
+    searches = [e for e in steps if any(roi.patches == WINDOWS.photo_patches for roi in e.asked)]
+    assert len(searches) == 2 * is_counting
+    assert steps[0].view.coverage.state == "searching"
+    assert steps[-1].view.coverage.state == ("ready" if is_counting else "searching")
+    assert (0 < steps[-1].view.coverage.lag < 3) == is_counting
 
 
 def test_a_thing_that_moves_in_a_hand_is_held_and_one_under_a_hand_is_not():
@@ -169,7 +202,8 @@ def test_the_tracks_are_bounded_and_a_crowd_does_not_keep_a_thing_from_being_hel
     station, picture = Station(), room_with()
     for box in boxes:
         picture[area(box)] = texture(sum(box), 24, 24, grain=4)
-    assert len(station.watch(8, picture, loose=boxes)[-1].view.tracks) == MAX_TRACKS < len(boxes)
+    view = station.watch(10, picture, loose=boxes)[-1].view
+    assert len(view.tracks) == MAX_TRACKS < len(boxes) and view.coverage.state == "crowded"
     picture[area(THING)] = texture(100, *THING[2:], grain=8)
     assert station.see(picture, THING, loose=boxes[:27] + boxes[49:]).is_on(THING)
 

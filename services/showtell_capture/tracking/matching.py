@@ -12,6 +12,8 @@ LEAST_SLOPE = 8.0
 """Grey levels per pixel that make an edge."""
 LEAST_EDGES = 20
 LEAST_VISIBLE = 0.3
+MOST_GAIN = 2.0
+"""The light may change by this factor. Without a limit, any thing would match a black mat."""
 COLOUR_CELLS = (6, 6)
 """A thing's colours are compared in so few cells that a slight turn hardly shows."""
 
@@ -35,7 +37,8 @@ class Edges:
         if visible.sum() <= LEAST_VISIBLE * visible.size:
             return None
         before, now = self._colours[visible], smooth[self._pixels][visible] + PEDESTAL
-        residue = np.abs(now - before * np.median(now / before)).mean(axis=1)
+        gain = np.clip(np.median(now / before), 1 / MOST_GAIN, MOST_GAIN)
+        residue = np.abs(now - before * gain).mean(axis=1)
         return bool((residue < self._tolerance[visible]).mean() > TRACKING.still_share)
 
 

@@ -48,6 +48,14 @@ class TrackedThing:
         return self.score * self.shown
 
     @property
+    def lies(self) -> bool:
+        return self.rests and self.state != "held"
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.lies and (self.lost_at is not None or self.is_still is None)
+
+    @property
     def is_only_shifted(self) -> bool:
         """As after a nudge to the camera."""
         return self._likeness >= TRACKING.shifted_likeness
@@ -65,6 +73,11 @@ class TrackedThing:
         """It has been described at rest and untouched since it moved, which gives its size."""
         self.box = self._still_box = measured.box
         self._edges = Edges(prepared.smooth, self.mask, foreground)
+
+    def resume(self, number: int) -> None:
+        """It was lost, and lies where it lay."""
+        self.id, self.state, self.box, self.lost_at = number, "found", self._still_box, None
+        self.is_touched = self.was_viewed_lying = False
 
     def outline_as(self, measured: Measurement, prepared: PreparedFrame) -> None:
         self.measured, self.measured_at = measured, prepared.time

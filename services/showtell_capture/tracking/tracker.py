@@ -1,5 +1,7 @@
 """The tracker: gives the detector's instances to the tracks, and starts and ends those."""
 
+import math
+from collections.abc import Sequence
 from itertools import combinations, count
 
 import numpy as np
@@ -19,6 +21,10 @@ class Tracker:
         self.tracks: list[TrackedThing] = []
         self.people: Map = np.zeros(first.grey.shape, bool)
         """As the detector last saw them, at the size of the maps."""
+        self.is_crowded = False
+        """Since the last search began, a clear thing has had no room among the tracks."""
+        self._dormant: dict[TrackedThing, float] = {}
+        """Lying things that were lost, and when each was last hidden."""
         self._numbers = count(1)
         self._prepared, self._field = first, field
         self._foreground: Map = np.zeros(first.grey.shape, np.float32)
@@ -39,6 +45,24 @@ class Tracker:
         for track in self.tracks:
             track.check_stillness(prepared, self.people)
             track.carry(before, prepared, shift or (0, 0))
+        self._wake()
+
+    def interrupt(self) -> None:
+        """Ends all tracks, as the camera is covered."""
+        for track in list(self.tracks):
+            self._end(track)
+        self._dormant = dict.fromkeys(self._dormant, math.inf)
+
+    def take_search(self, things: Sequence[Measurement]) -> None:
+        """A search sees small things better than the scan that may have begun their tracks."""
+        self.is_crowded = False
+        self.tracks = [
+            each
+            for each in self.tracks
+            if each.views or not each.lies or not any(_are_one(e, each) for e in things)
+        ]
+        for thing in things:
+            self.start(thing)
 
     def take_scan(self, scan: Scan) -> None:
         """What belongs to no track starts one."""
@@ -57,9 +81,7 @@ class Tracker:
 
     def start(self, thing: Measurement) -> TrackedThing | None:
         """None for a part or a double of a thing that has its track."""
-        if any(thing.covered(each.measured) > WINDOWS.same_area for each in self._present()):
-            return None
-        return self._add(thing)
+        return None if any(_are_one(thing, each) for each in self._present()) else self._add(thing)
 
     def impose(self, thing: Measurement) -> TrackedThing:
         """The user says that a thing lies there. It replaces all that was tracked at its place."""
@@ -73,10 +95,33 @@ class Tracker:
         track.state = state
         novelty = self._novelty(thing)
         track.has_moved, track.rests = novelty > TRACKING.novelty, novelty < -TRACKING.novelty
+        self._admit(track)
+        return track
+
+    def _admit(self, track: TrackedThing) -> None:
         self.tracks.append(track)
         if len(self.tracks) > MAX_TRACKS:
-            self.tracks.remove(min(self.tracks, key=_worth))
-        return track
+            self.tracks.remove(least := min(self.tracks, key=_worth))
+            self.is_crowded |= least.views > 0 or least.score >= TRACKING.least_described_score
+
+    def _end(self, track: TrackedThing) -> None:
+        self.tracks.remove(track)
+        if track.lies and track.views:
+            self._dormant[track] = self._prepared.time
+        if len(self._dormant) > MAX_TRACKS:
+            del self._dormant[next(iter(self._dormant))]
+
+    def _wake(self) -> None:
+        """What comes back is found anew, or else a name for another thing might go to it."""
+        time = self._prepared.time
+        for track, hidden_at in list(self._dormant.items()):
+            track.check_stillness(self._prepared, self.people)
+            self._dormant[track] = time if track.is_still is None else min(hidden_at, time)
+            if track.is_still or time - self._dormant[track] > TRACKING.dormant_seconds:
+                del self._dormant[track]
+            if track.is_still and not any(_are_one(track.measured, e) for e in self._present()):
+                track.resume(next(self._numbers))
+                self._admit(track)
 
     def update(self, track: TrackedThing, measured: Measurement, is_wide: bool) -> None:
         """A thing that rests keeps its outline, even if it is covered or a scan cuts it off."""
@@ -111,7 +156,7 @@ class Tracker:
             is_hidden = track.is_still is None
             patience = TRACKING.hidden_seconds if is_hidden else TRACKING.gone_seconds
             if track.lost_at is not None and time - track.lost_at >= patience:
-                self.tracks.remove(track)
+                self._end(track)
         self._drop_doubles()
 
     def _present(self) -> list[TrackedThing]:
@@ -161,6 +206,11 @@ class Tracker:
         for track in self.tracks:
             if track.measured_at < prepared.time:
                 track.check_stillness(prepared, self.people)
+        self._wake()
+
+
+def _are_one(thing: Measurement, track: TrackedThing) -> bool:
+    return thing.covered(track.measured) > WINDOWS.same_area
 
 
 def _worth(track: TrackedThing) -> tuple[bool, bool, bool, float]:

@@ -18,6 +18,8 @@ GONE_SECONDS = 2.0
 """A place must be empty for this long. Raise it, and things are missed later."""
 HANDOVER_SECONDS = 2.0
 """A held thing without a name may be one that vanished up to this long after it was picked up."""
+DESCRIBING_SECONDS = 30.0
+"""After a start, a track that has no view yet holds up the count for at most this long."""
 COVERED_SHARE = 0.15
 """People hide a place if they cover this much of it. Raise it, and a hand makes things missing."""
 REACH = 1.5
@@ -49,6 +51,8 @@ class Tally:
         """Things without a name that resemble a taught object."""
         self.things: list[Counted] = []
         self._time = 0.0
+        self._ready_by = -math.inf
+        """After a start, it waits until this time for a view of each track."""
         self._held: tuple[int, float] | None = None
         """The held track, and since when it is held."""
 
@@ -73,7 +77,9 @@ class Tally:
     def see(
         self, view: View, state: CountState, seen: Sequence[tuple[Track, ObjectInView]], time: float
     ) -> None:
-        self.state, self._time = state, time
+        if "blind" in (self.state, state) or state == "searching":
+            self._ready_by = time + DESCRIBING_SECONDS
+        self._time = time
         if (held := view.held) and not (self._held and self._held[0] == held.id):
             self._held = held.id, time
         self._held = self._held if held else None
@@ -82,6 +88,11 @@ class Tally:
         self.unsure = sum(each.confidence >= UNSURE_CONFIDENCE for each in unnamed)
         self._follow(view, visible)
         self._reunite()
+        answered = {track.id for track, _ in seen}
+        lacks_view = any(e.state != "held" and e.id not in answered for e in view.tracks)
+        if state == "ready" and not lacks_view and len(self.counted) == len(self.things):
+            self._ready_by = -math.inf
+        self.state = "searching" if state == "ready" and time < self._ready_by else state
         is_named = any(track.state == "held" and each.object for track, each in seen)
         is_in_hand = bool(held and not is_named and _is_touched(held.box, view))
         self.things = [e for e in self.things if e.showing or self._may_remain(e, view, is_in_hand)]
