@@ -11,7 +11,7 @@ from showtell_common.config.bridge import MqttSettings
 from showtell_proto.events import EventType
 
 Entities = dict[str, dict[str, object]]
-"""By Home Assistant's component."""
+"""By Home Assistant's component, with a slash and a word after it for its further entities."""
 
 RESERVED = ["None", "unknown", "unavailable", "nothing", "unknown object"]
 """To Home Assistant, the first three states mean that a sensor has no value."""
@@ -20,6 +20,11 @@ OBJECT_TEMPLATE = (
     "value_json.name or ('unknown object' if value_json.state == 'unknown' else 'nothing') }}"
 )
 PRESENCE_TEMPLATE = "{{ 'ON' if value_json.state in ['known', 'unknown'] else 'OFF' }}"
+# For `None`, Home Assistant shows an entity as unknown.
+MISSING_TEMPLATE = "{{ value_json.missing.values() | sum if value_json.expected else None }}"
+COMPLETE_TEMPLATE = (
+    "{{ ('ON' if value_json.complete else 'OFF') if value_json.expected else None }}"
+)
 
 
 def announcements(settings: MqttSettings, station: str | None, root: str) -> dict[str, str]:
@@ -56,13 +61,16 @@ def event_topic(settings: MqttSettings, station: str | None) -> str:
     return f"{_entity_topic(settings, station, 'event')}/state"
 
 
-def _entity_topic(settings: MqttSettings, station: str | None, component: str) -> str:
-    node, own = settings.prefix.replace("/", "_"), f"station_{station}" if station else "system"
+def _entity_topic(settings: MqttSettings, station: str | None, entity: str) -> str:
+    component, _, word = entity.partition("/")
+    node = settings.prefix.replace("/", "_")
+    own = f"{word or 'station'}_{station}" if station else "system"
     return f"{settings.discovery_prefix}/{component}/{node}/{own}"
 
 
 def _of_station(root: str) -> Entities:
     state = f"{root}/state"
+    counts = dict.fromkeys(("state_topic", "json_attributes_topic"), f"{root}/counts")
     return {
         "sensor": {
             "name": "Object",
@@ -76,6 +84,26 @@ def _of_station(root: str) -> Entities:
             "device_class": "occupancy",
             "state_topic": state,
             "value_template": PRESENCE_TEMPLATE,
+        },
+        "sensor/count": {
+            "name": "Count",
+            "icon": "mdi:counter",
+            "state_class": "measurement",
+            "value_template": "{{ value_json.total }}",
+            **counts,
+        },
+        "sensor/missing": {
+            "name": "Missing",
+            "icon": "mdi:magnify-minus-outline",
+            "state_class": "measurement",
+            "value_template": MISSING_TEMPLATE,
+            **counts,
+        },
+        "binary_sensor/complete": {
+            "name": "Complete",
+            "icon": "mdi:toolbox-outline",
+            "value_template": COMPLETE_TEMPLATE,
+            **counts,
         },
         "image": {
             "name": "Picture",

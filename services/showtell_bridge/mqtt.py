@@ -14,6 +14,7 @@ from showtell_common.events import things_in_view
 from showtell_common.timing import SILENCE
 from showtell_proto.base import STATION_PATTERN
 from showtell_proto.events import ObjectEvent
+from showtell_proto.kits import Kit
 from showtell_proto.percepts import Percept
 
 ABANDONED_SECONDS = 600.0
@@ -38,6 +39,15 @@ def state_of(percept: Percept) -> str:
     return _state(percept.state, percept.name, names)
 
 
+def counts_of(percept: Percept | None) -> str:
+    """The total is null unless it is whole, and so is all of the kit if there is none."""
+    counting, counts = (percept.counting, percept.counts) if percept else ("blind", {})
+    total = sum(counts.values()) if counting == "ready" else None
+    kit = percept.kit.model_dump() if percept and percept.kit else dict.fromkeys(Kit.model_fields)
+    fields = {"counting": counting, "total": total, "counts": counts}
+    return json.dumps(fields | kit, ensure_ascii=False)
+
+
 @dataclass
 class _Device:
     """A station, or the system. Each has its own connection, since that has only one last will."""
@@ -58,6 +68,7 @@ class _Device:
             is_fresh = is_running and now - self.percept_at <= SILENCE
             state = state_of(self.percept) if self.percept and is_fresh else OFFLINE
             topics[f"{self.root}/state"], is_online = state, state != OFFLINE
+            topics[f"{self.root}/counts"] = counts_of(self.percept if is_online else None)
         return topics | {f"{self.root}/availability": "online" if is_online else "offline"}
 
 

@@ -1,6 +1,7 @@
 """The conversation at one station: a state machine that knows no sockets and no clock."""
 
-from showtell_dialogue.answers import Answers
+from showtell_dialogue.answers.counts import Counts
+from showtell_dialogue.answers.objects import Answers
 from showtell_dialogue.lexicon import Lexicon
 from showtell_dialogue.meaning import Meaning, is_overheard, meaning_of
 from showtell_dialogue.offers import Offers
@@ -9,7 +10,7 @@ from showtell_dialogue.reports import report_done, report_refused
 from showtell_dialogue.sightings import Sightings
 from showtell_dialogue.state import SPOKEN_YES_SECONDS, DialogueState, Question, joined
 from showtell_dialogue.twins import TwinWarnings
-from showtell_proto.commands import Confirm, Edit, Forget, Teach
+from showtell_proto.commands import Confirm, Edit, EndKit, Forget, SetKit, Teach
 from showtell_proto.outcomes import Changes, Outcome, Refusal
 from showtell_proto.percepts import Percept
 from showtell_proto.talk import Heard, Say
@@ -26,11 +27,12 @@ class Conversation:
         self._offers = Offers(self._state)
         self._twins = TwinWarnings(self._state)
         self._answers = Answers(self._state, self._sightings)
+        self._counts = Counts(self._state)
         self._forgetting: list[int] = []
         """What is left of "forget everything", beginning with the object that memory is at."""
 
     def perceive(self, percept: Percept, now: float) -> Say | None:
-        """What it says unasked: of each showing, of a lesson's twins, and of a watched object."""
+        """What it says unasked: of a showing, a lesson's twins, a watched object and the kit."""
         state = self._state
         self._sightings.note(percept, now)
         state.perceive(percept, now)
@@ -38,6 +40,9 @@ class Conversation:
         self._twins.follow(now)
         is_checking = state.question is not None and state.question.kind == "request"
         say = None if is_checking else self._answers.announce(self.lexicon, now)
+        if not (say or is_checking):
+            news = self._counts.announce()
+            say = None if self._offers.is_quiet else news
         if not say and self._offers.may_speak(now):
             say = self._twins.due(self.lexicon, now)
         say = say or self._offers.perceive(self.lexicon, now)
@@ -66,6 +71,8 @@ class Conversation:
         if refusal:
             return state.note(report_refused(order, refusal, state, self.lexicon, now), now)
         assert isinstance(outcome, Changes)
+        if isinstance(order, SetKit | EndKit):
+            return state.note(self._counts.report(order), now)
         state.rejected = None
         done = report_done(order, outcome.changes, state, self.lexicon)
         if isinstance(order, Teach | Confirm):
@@ -156,7 +163,19 @@ class Conversation:
             case "count":
                 return self._answers.count(lexicon)
             case "count_in_view":
-                return self._answers.count_in_view(meaning.name, lexicon)
+                return self._counts.how_many(meaning.name, lexicon)
+            case "missing":
+                return self._counts.missing(meaning.name, lexicon)
+            case "set_kit":
+                return self._counts.set_kit(meaning.is_tentative or is_overheard(heard), now)
+            case "end_kit":
+                return self._counts.end_kit(meaning.is_tentative or is_overheard(heard), now)
+            case "watch_kit":
+                return self._counts.watch_kit(meaning.name, lexicon, now)
+            case "list_kit":
+                return self._counts.list_kit()
+            case "unwatch" if state.percept.kit and not (meaning.name or self._answers.is_watching):
+                return self._counts.end_kit(True, now)
             case "scene":
                 return self._answers.scene(lexicon, now)
             case "knows" | "show" | "where" | "watch" | "watch_gone":

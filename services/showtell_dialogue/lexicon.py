@@ -65,6 +65,13 @@ class Lexicon:
         most = max((len(words) for _, words in shared), default=0)
         return [known for known, words in shared if len(words) == most] or self.spelled_like(name)
 
+    def objects_of_kind(self, name: str) -> list[KnownObject]:
+        """Those that count as that: "screws" are all screws, and "red cups" are no blue ones."""
+        if known := self.object_asked_for(name):
+            return [known]
+        described = self._words_in(name).intersection(self.language.phrases.words.describing)
+        return [e for e in self.similar_objects(name) if described <= self._words_in(e.name)]
+
     def spelled_like(self, name: str) -> list[KnownObject]:
         sound = self._unowned(name) or self.language.sound_of(name)
         close = get_close_matches(sound, self._by_sound, cutoff=TYPO_LIKENESS)

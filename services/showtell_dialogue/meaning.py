@@ -12,10 +12,11 @@ _SAME_AS = {
     "is_it": "what",
     "hello": "help",
 }
-_EVERYDAY = ("typed_yes", "hello", "thanks", "no_name", "remark", "invite")
+_EVERYDAY = ("typed_yes", "hello", "thanks", "no_name", "remark", "invite", "maybe_kit")
 """People say these to each other all the time."""
-_WATCHING = ("watch", "watch_gone")
-_ASKING = ("where", "show", "knows", "count_in_view", "unwatch", *_WATCHING)
+_WATCHING = ("watch", "watch_gone", "watch_kit")
+_COUNTING = ("count_in_view", "missing")
+_ASKING = ("where", "show", "knows", "unwatch", *_COUNTING, *_WATCHING)
 _ABOUT_THE_KNOWN = ("is_it", "label", "also", "rename", *_ASKING)
 """These are meant for the system only if they name something that it knows."""
 _ABOUT_AN_OBJECT = ("forget", "where", "show", "knows", *_WATCHING)
@@ -67,8 +68,9 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
             is_plain = _is_plainly_a_name(sentence, sentence.name, heard, lexicon)
             is_plain &= sentence.is_quoted or not is_spelling  # "this is spelt flour"
             if intent == "bare" and not (is_plain or is_overheard(heard)):
-                is_sentence = len(name.split()) > 2  # "shopping list" asks for no list
-                gist = _gist(sentence, heard, lexicon) if is_sentence else OTHER
+                gist = _gist(sentence, heard, lexicon)
+                if len(name.split()) <= 2 and not (gist.name and gist.intent in _COUNTING):
+                    gist = OTHER  # "screw count" asks for a count, and "shopping list" for no list
                 if gist != OTHER or _has_chatter(name, lexicon):
                     return gist
             return Meaning(
@@ -92,8 +94,16 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
         case "watch" if not lexicon.object_asked_for(name):  # "if you see someone take the keys"
             if (gist := _gist(sentence, heard, lexicon)).intent == "watch_gone":
                 return gist
-        case "count_in_view" if _is_any_thing(name, lexicon):
+        case "count_in_view" | "missing" if _is_any_thing(name, lexicon):
             return Meaning(intent)
+        case "watch_gone" if _is_any_thing(name, lexicon):
+            return Meaning("watch_kit")
+        case "watch_kit" if lexicon.objects_of_kind(name):
+            return Meaning(intent, name)
+        case "watch_kit":
+            return Meaning(intent)
+        case "maybe_kit":
+            return Meaning("set_kit", is_tentative=True)
         case "add_category":
             return _new_category(name, sentence.facet, lexicon)
     return Meaning(_SAME_AS.get(intent, intent), name)
@@ -108,9 +118,14 @@ def _gist(sentence: Sentence, heard: Heard, lexicon: Lexicon) -> Meaning:
         for intent, cues in language.phrases.cues.items()
         if any(words.issuperset(language.words_of(cue)) for cue in cues)
     ]
+    is_vague = not (name or words.isdisjoint(language.phrases.words.any_thing))
     for intent in cued:
-        if intent == "count_in_view":
+        if intent in _COUNTING:
             return Meaning(intent, name)
+        if intent in ("set_kit", "end_kit"):
+            return Meaning(intent, is_tentative=True)
+        if intent == "watch_gone" and "watch" in cued and is_vague:
+            return Meaning("watch_kit")
         if intent not in _ABOUT_AN_OBJECT:
             return Meaning(intent)
         if name and (intent != "watch_gone" or "watch" in cued):
@@ -178,7 +193,7 @@ def _is_chatter(sentence: Sentence, lexicon: Lexicon, name_wanted: bool) -> bool
         return False
     if sentence.intent in _ASKING and lexicon.similar_objects(sentence.name):
         return False
-    if sentence.intent == "count_in_view":
+    if sentence.intent in (*_COUNTING, "watch_gone", "watch_kit"):
         return not _is_any_thing(sentence.name, lexicon)
     return (
         sentence.intent in _ABOUT_THE_KNOWN
@@ -189,7 +204,8 @@ def _is_chatter(sentence: Sentence, lexicon: Lexicon, name_wanted: bool) -> bool
 
 
 def _is_any_thing(name: str, lexicon: Lexicon) -> bool:
-    return name.lower().rpartition(" ")[2] in lexicon.language.phrases.words.any_thing
+    is_vague = name.lower().rpartition(" ")[2] in lexicon.language.phrases.words.any_thing
+    return is_vague and not lexicon.object_asked_for(name)
 
 
 def _has_chatter(name: str, lexicon: Lexicon) -> bool:

@@ -16,7 +16,7 @@ from showtell_common.language.phrases import Phrases
 Reading = Literal["thing", "unlisted", "other"]
 """`unlisted` is built like a name, but on a word that no dictionary has, such as a brand."""
 
-_PLURALS = {"s": "", "es": "", "ies": "y"}
+_PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("mice", "mouse"))
 _OTHER_ENDINGS = ("ed", "d", "ing", "er", "est", "ly")
 _NUMBERING = re.compile(r"(?: (?:#?\d+|[a-z]))+$")
 
@@ -68,7 +68,8 @@ class Nouns:
                 return "thing" if are_things else "other"
         for start in range(len(words)):
             head = " ".join(words[start:])
-            section = "thing" if is_taught(head) else self._section(head)
+            is_own = is_taught(head) and words[start] not in self._words.articles  # "watch the mug"
+            section = "thing" if is_own else self._section(head)
             if section or start == len(words) - 1:
                 break
         before = words[:start]
@@ -110,7 +111,7 @@ class Nouns:
 
 def forms_of(text: str) -> list[str]:
     """The text itself, and each singular that it could be the plural of."""
-    endings = [(end, stem) for end, stem in _PLURALS.items() if text.endswith(end)]
+    endings = [(end, stem) for end, stem in _PLURALS if text.endswith(end)]
     return [text, *(text.removesuffix(end) + stem for end, stem in endings)]
 
 

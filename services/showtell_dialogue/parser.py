@@ -57,6 +57,7 @@ class Parser:
             words.fillers + words.agreeing + words.correcting + words.contrasting
         )
         self._correcting, self._aside = _word(words.correcting), _opening(words.asides)
+        self._request = _opening(words.requests)
         self._contrasting = _word(words.contrasting)
         hesitation = rf",? {_any_of(words.hesitations)}(?:,|\.\.\.|…)(?= )"
         closer = rf"{_PAUSE}? {_any_of(words.closers)}$"
@@ -72,6 +73,8 @@ class Parser:
         sentence, clauses = self._clause(text), self._split(text)
         if len(clauses) > 1 and sentence.intent in _BY_CLAUSE:
             sentence = self._combine(clauses) if len(clauses) <= MAX_CLAUSES else OTHER
+        if asks and sentence.intent in ("set_kit", "maybe_kit") and not self._request.match(text):
+            return Sentence("missing")  # "everything is here?"
         if asks and sentence.intent in ("name", "bare"):
             return replace(sentence, intent="is_it") if sentence.intent == "name" else OTHER
         return sentence

@@ -20,11 +20,14 @@ from showtell_common.config.bridge import MqttSettings
 from showtell_common.config.settings import Settings
 from showtell_common.security.certificate import certificate_file, public_part
 from showtell_proto.events import ObjectEvent
+from showtell_proto.kits import Kit
+from showtell_proto.percepts import Percept
 from showtell_proto.sight import Detection, FrameHeader, Track, View
 from tests.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 STATE, EVENT, AVAILABILITY = (f"showtell/main/{end}" for end in ("state", "event", "availability"))
+COUNTS = "showtell/main/counts"
 HOME_EVENT = "homeassistant/event/showtell/station_main/state"
 ODD_NAME = 'a/b+# {{ "Tür" }}'
 PASSWORD = "p@ss/w:rd#1"
@@ -45,7 +48,7 @@ def test_state_is_retained_and_published_only_when_it_changes(broker, bridged):
     retained = broker.retained()
     assert json.loads(retained[STATE]) == {"state": "known", "name": ODD_NAME, "names": [ODD_NAME]}
     own = {topic for topic in retained if topic.startswith("showtell/")}
-    assert own == {STATE, AVAILABILITY, "showtell/availability"}
+    assert own == {STATE, COUNTS, AVAILABILITY, "showtell/availability"}
     assert retained[AVAILABILITY] == "online"
 
     memory.show(None)
@@ -204,6 +207,43 @@ def test_pictures_and_their_entity_come_only_if_asked_for(broker, bridged, pictu
     assert len({each["unique_id"] for each in entities.values()}) == len(entities)
     named = {each[key] for each in entities.values() for key in each if key.endswith("_topic")}
     wait_for(lambda: named <= {each.topic for each in list(subscriber.heard)}, "each named topic")
+
+
+def test_home_assistant_reads_the_counts_and_the_kit(broker, bridged):
+    subscriber = broker.start().subscribe()
+    memory, bridge = bridged(mqtt={"url": broker.url})
+
+    def states():
+        retained = broker.retained()
+        topics = (
+            "sensor/showtell/count",
+            "sensor/showtell/missing",
+            "binary_sensor/showtell/complete",
+        )
+        entities = [json.loads(retained[f"homeassistant/{each}_main/config"]) for each in topics]
+        return [
+            jinja2.Template(each["value_template"]).render(
+                value_json=json.loads(retained[each["state_topic"]])
+            )
+            for each in entities
+        ]
+
+    def lacking(count):
+        missing = {ODD_NAME: count} if count else {}
+        kit = Kit(expected={ODD_NAME: 3}, missing=missing, extra={}, complete=not missing)
+        return {"counts": {ODD_NAME: 3 - count}, "kit": kit}
+
+    for fields, word, wanted in [
+        ({"counting": "ready"}, '"total": 0', ["0", "None", "None"]),
+        ({"counting": "ready"} | lacking(2), '"total": 1', ["1", "2", "OFF"]),
+        ({"counting": "crowded"} | lacking(0), "crowded", ["None", "0", "ON"]),
+    ]:
+        memory.percept = Percept(station="main", state="nothing", **fields)
+        subscriber.wait_for(COUNTS, word)
+        assert states() == wanted
+    bridge.stop()
+    subscriber.wait_for(AVAILABILITY, "offline")
+    assert states() == ["None"] * 3 and "Tür" not in "".join(broker.retained().values())
 
 
 @pytest.mark.parametrize(

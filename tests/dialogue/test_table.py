@@ -1,6 +1,7 @@
 """Counting what is in view, waiting for it to go, and names that are nearly right."""
 
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,7 @@ class Table:
             for at, name in enumerate(things)
         ]
         scene = {"station": "main", "state": "nothing", "objects": objects, "frame_size": (90, 90)}
+        scene |= {"counts": Counter(filter(None, things)), "counting": "ready"}
         said = []
         for _ in range(round(2 * seconds)):
             self.now += 0.5

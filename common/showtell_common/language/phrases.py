@@ -31,6 +31,7 @@ class Words(Section):
     contrasting: list[str]
     clause_starts: list[str]
     asides: list[str]
+    requests: list[str]
     articles: list[str]
     possessives: list[str]
     conjunctions: list[str]

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from showtell_common.bus.remote import COMMAND_PATIENCE
 from showtell_common.errors import ShowtellError
 from showtell_common.language.names import clean_name
-from showtell_proto.commands import Teach
+from showtell_proto.commands import EndKit, SetKit, Teach
+from showtell_proto.kits import Kit
 from showtell_proto.knowledge import Change
 from showtell_proto.percepts import Percept
 from showtell_proto.requests import Id
@@ -121,6 +122,26 @@ async def draw_box(service: Service, station: str, body: Boxed) -> Boxed:
         )
     service.send(DrawnBox(station=station, box=body.box))
     return body
+
+
+@router.post("/stations/{station}/kit")
+def set_kit(service: Service, station: str) -> Kit:
+    """Says that everything is here now. The percept's `kit` then tells what is missing or extra.
+
+    It answers 409 unless the percept's `counting` is `ready` and something taught is there.
+    """
+    service.percept(station)
+    service.remote.ask(SetKit(station=station))
+    if (kit := service.percept(station).kit) is None:  # memory sends it before its answer
+        raise ShowtellError("The kit was ended at once by someone else.", "conflict")
+    return kit
+
+
+@router.delete("/stations/{station}/kit")
+def end_kit(service: Service, station: str) -> Change:
+    """Stops checking that everything is here. It answers 404 if the station has no kit."""
+    service.percept(station)
+    return service.remote.ask(EndKit(station=station)).changes[-1]
 
 
 @router.post("/stations/{station}/say")

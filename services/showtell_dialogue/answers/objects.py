@@ -6,7 +6,6 @@ from showtell_dialogue.meaning import Meaning
 from showtell_dialogue.sightings import Departure, Sightings
 from showtell_dialogue.state import DialogueState, joined
 from showtell_proto.knowledge import KnownObject
-from showtell_proto.percepts import MAX_IN_VIEW
 from showtell_proto.talk import Say
 
 LATELY_SECONDS = 60.0
@@ -21,6 +20,10 @@ class Answers:
         self._watched: set[int] = set()
         self._departures: dict[int, Departure] = {}
 
+    @property
+    def is_watching(self) -> bool:
+        return bool(self._watched or self._departures)
+
     def list_objects(self, lexicon: Lexicon) -> Say:
         names, more = lexicon.list_of(lexicon.objects), len(lexicon.objects) - NAMES_LISTED
         key = "more_objects" if more > 0 else "known_objects" if names else "no_objects"
@@ -29,23 +32,6 @@ class Answers:
     def count(self, lexicon: Lexicon) -> Say:
         count = len(lexicon.objects)
         return self._state.say({0: "no_objects", 1: "count_one"}.get(count, "count"), count=count)
-
-    def count_in_view(self, name: str, lexicon: Lexicon) -> Say:
-        """Of all things, or of those that the name may mean."""
-        state, in_view = self._state, [each.object for each in self._state.percept.objects]
-        key = "counted_most" if len(in_view) >= MAX_IN_VIEW else "counted"
-        if name and state.percept.state != "offline":
-            if not (meant := _meant_by(name, lexicon)):
-                return state.say("no_such_object", name=name)
-            if not (shown := [each for each in meant if each.id in in_view]):
-                return state.say("none_in_view", names=lexicon.list_of(meant))
-            count = sum(in_view.count(each.id) for each in shown)
-            key = key if count >= MAX_IN_VIEW else "counted"
-            return joined(
-                state.say(key, count=count), state.say("in_view", names=lexicon.list_of(shown))
-            )
-        counted = [state.say(key, count=len(in_view))] if in_view else []
-        return joined(*counted, *self._in_view(lexicon))
 
     def scene(self, lexicon: Lexicon, now: float) -> Say:
         state, parts = self._state, self._in_view(lexicon)
@@ -92,7 +78,7 @@ class Answers:
 
     def announce(self, lexicon: Lexicon, now: float) -> Say | None:
         """Once, when an object that was asked for comes into any station's view, or has gone."""
-        for known in lexicon.objects if self._watched or self._departures else ():
+        for known in lexicon.objects if self.is_watching else ():
             if known.id in self._watched and self._sightings.station_of(known.id, now):
                 self._watched.remove(known.id)
                 return self._where(known, now)
@@ -122,9 +108,9 @@ class Answers:
             return say(intent, name=known.name)
         # Whatever the words for it were, what is there already can only go.
         if intent == "watch_gone" or (intent == "watch" and is_in_view and meaning.is_tentative):
-            self._departures[known.id] = Departure(known.id, self._sightings)
-            self.follow(now)
-            return say("watching_gone" if is_in_view else "watching_later", name=known.name)
+            departure = self._departures[known.id] = Departure(known.id, self._sightings)
+            departure.follow(now)
+            return say("watching_gone" if departure.station else "watching_later", name=known.name)
         if intent == "watch" and not is_in_view:
             self._watched.add(known.id)
             return say("watching", name=known.name)

@@ -1,0 +1,1 @@
+"""Answers to questions about the objects and about their numbers."""
