@@ -52,10 +52,10 @@ class Finding(Message):
     """`misnamed`: the lesson looks like the other object, and not like its own object's other
     lessons. `duplicate`: the same files were taught under both names. `stray_view`: one view looks
     like the other object. `twins`: memory cannot tell the two apart, or with `twins_by_size` only
-    by their size. `alike`: without this lesson, it would be taken for the other object."""
+    by their size. `alike`: but for its own views, the lesson would be taken for the other."""
     sentence: str = ""
     score: float
-    """From 0 to 1: how sure memory is of the likeness."""
+    """From 0 to 1: how strong the likeness is. It orders the findings of one kind."""
     object: int
     name: str
     lesson: int

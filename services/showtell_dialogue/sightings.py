@@ -51,6 +51,13 @@ class Sightings:
         seen = self.find(object_id, now)
         return seen.station if seen and seen.seconds_ago is None else None
 
+    def hidden_at(self, object_id: int, now: float) -> str | None:
+        """A station at which the object still counts, although it cannot be seen now."""
+        for percept, noted in self._percepts.values():
+            if now - noted < FRESH_SECONDS and any(e.object == object_id for e in percept.hidden):
+                return percept.station
+        return None
+
     def find(self, object_id: int, now: float) -> Whereabouts | None:
         for percept, noted in self._percepts.values():
             for each in percept.objects if now - noted < FRESH_SECONDS else ():
@@ -76,6 +83,9 @@ class Departure:
         was_cut_off, self._followed_at = now - self._followed_at >= FRESH_SECONDS, now
         if station := self._sightings.station_of(self._object, now):
             self.station, self._gone_at = station, now + GONE_SECONDS
+        elif station := self._sightings.hidden_at(self._object, now):
+            earliest = self._gone_at if self.station else now
+            self.station, self._gone_at = station, max(earliest, now + FRESH_SECONDS / 2)
         elif self.station and (was_cut_off or not self._sightings.is_online(self.station, now)):
             self._gone_at = now + RECOVERY_SECONDS
 

@@ -20,9 +20,9 @@ MOST_VIEWS = 48
 """So many views of a lesson are examined, and as many of its object's other lessons."""
 SUSPECT = 0.5
 """A lesson looks misnamed from this probability of another object on."""
-SURE = 0.9
+SURE = 0.75
 """The same for a single view, and for a lesson whose object has no other to compare it with."""
-NEARER = 0.75
+NEARER = 0.85
 """The other object must also be nearer than this share of the distance to the lesson's own. If it
 is higher, more lessons of look-alikes are reported."""
 
@@ -30,7 +30,7 @@ is higher, more lessons of look-alikes are reported."""
 class _Rival(NamedTuple):
     object: int
     view: int
-    probability: float
+    score: float
     distance: float
 
 
@@ -52,7 +52,7 @@ def _findings(lesson: Lesson, store: Store, knowledge: Knowledge) -> Iterator[Fi
     def finding(problem: Problem, rival: _Rival, view: int = views[len(views) // 2]) -> Finding:
         return Finding(
             problem=problem,
-            score=round(rival.probability, 4),
+            score=round(rival.score, 4),
             object=own,
             name=knowledge.names[own],
             lesson=lesson.id,
@@ -70,11 +70,11 @@ def _findings(lesson: Lesson, store: Store, knowledge: Knowledge) -> Iterator[Fi
         if copy.object not in (own, None) and (theirs := store.views_of_lesson(copy.id)):
             yield finding("duplicate", _Rival(copy.object or 0, theirs[len(theirs) // 2], 1, 0))
     for twin in knowledge.twins_of(own) if store.is_last_lesson(lesson) else []:
-        _, nearest = knowledge.objects.nearest(twin.object, rows[len(rows) // 2]) or (0, 0)
-        yield finding(
-            "twins_by_size" if twin.by_size else "twins", _Rival(twin.object, nearest, 1, 0)
-        )
-    if rival and rival.probability >= SURE:
+        nearest = knowledge.objects.reference([twin.object], rows[:SEEN_VIEWS])
+        likeness = max(1 - _apart(rows, nearest.rows) / knowledge.space.unrelated, 0)
+        problem: Problem = "twins_by_size" if twin.by_size else "twins"
+        yield finding(problem, _Rival(twin.object, nearest.views[0], likeness, 0))
+    if rival and rival.score >= SURE:
         yield finding("alike", rival)
     if stray := _stray(own, rows, siblings, knowledge):
         yield finding("stray_view", stray[1], views[stray[0]])
@@ -115,7 +115,7 @@ def _stray(
 
 
 def _is_likelier(rival: _Rival, least: float, rows: FloatMap, rest: FloatMap) -> bool:
-    return rival.probability >= least and rival.distance < NEARER * _apart(rows, rest)
+    return rival.score >= least and rival.distance < NEARER * _apart(rows, rest)
 
 
 def _apart(rows: FloatMap, others: FloatMap) -> float:

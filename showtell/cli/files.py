@@ -70,8 +70,8 @@ def teach(
     """Learn objects from videos or pictures."""
     from showtell.runtime.pipeline import Watcher
     from showtell.runtime.session import open_session, settle_features
+    from showtell_common.checking import with_warnings
     from showtell_common.footage.watcher import NeedsNoLesson
-    from showtell_common.language.twins import with_final_twins
     from showtell_common.media.lessons import open_lessons
 
     settings = load_settings(
@@ -89,7 +89,7 @@ def teach(
             with faults.passing_over(lesson.source):
                 dropped: list[str] = []
                 try:
-                    with _progress(lesson.frames(faults.report), lesson.source) as frames:
+                    with progress_of(lesson.frames(faults.report), lesson.source) as frames:
                         change = watcher.teach(lesson, frames, session, dropped.append)
                 except NeedsNoLesson:
                     _note(f"Passed over {lesson.source}: it shows no object.")
@@ -102,7 +102,7 @@ def teach(
                     print(_lesson_line(change, lesson.source), flush=True)
                 for start, end in change.left_out:
                     _note(f"Left out {start:.1f} s to {end:.1f} s, which shows another object.")
-        for source, change in zip(sources, with_final_twins(taught, session), strict=True):
+        for source, change in zip(sources, with_warnings(taught, session), strict=True):
             if as_json:
                 print(json.dumps(change.model_dump() | {"source": source}))
             elif change.warning:
@@ -119,7 +119,7 @@ def _lesson_line(change: Change, source: str) -> str:
 
 
 @contextmanager
-def _progress(frames: Iterable["Frame"], label: str) -> Iterator[Iterator["Frame"]]:
+def progress_of(frames: Iterable["Frame"], label: str) -> Iterator[Iterator["Frame"]]:
     """The same frames, with a bar while they are read, if there is a terminal to draw it on."""
     from rich.console import Console
     from rich.markup import escape
@@ -192,11 +192,11 @@ def _recognized(
 
     with TemporaryFile() if annotate else nullcontext() as file:
         outlines = Outlines(file) if file else None
-        with _progress(read_showing(showing, faults.report), str(showing)) as frames:
+        with progress_of(read_showing(showing, faults.report), str(showing)) as frames:
             on_view = outlines.note if outlines else lambda seen: None
             verdict = watcher.recognize(frames, str(showing), session, on_view)
         if annotate and outlines:
-            with _progress(read_showing(showing, lambda error: None), "Annotating") as frames:
+            with progress_of(read_showing(showing, lambda error: None), "Annotating") as frames:
                 write_annotated(frames, showing, outlines, verdict, annotate)
     return verdict
 

@@ -1,32 +1,40 @@
-"""`objects`, `rename`, `forget`, `lessons`, `undo` and `log`."""
+"""The commands that list and edit what memory holds: objects, lessons, the log and the history."""
 
 import json
 import os
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated, TypeVar
 
 from rich.console import Console
-from typer import Argument, Option, confirm
+from typer import Argument, Option, confirm, echo
 
 from showtell.api.methods import object_named
 from showtell.cli.options import Config, Data, Json
 from showtell.cli.tables import print_table
-from showtell.runtime.session import Session, open_session
+from showtell.runtime.session import Session, open_session, settle_features
+from showtell_common import checking
 from showtell_common.config.loading import load_settings
 from showtell_common.errors import ShowtellError
+from showtell_common.history import history_csv, read_history
 from showtell_common.language.changes import describe_change
-from showtell_proto.base import Message
+from showtell_proto.base import STATION_PATTERN, Message
 from showtell_proto.commands import (
+    ClearHistory,
     Forget,
+    ListHistory,
     ListLessons,
     ListObjects,
+    MoveLesson,
+    MoveView,
     ReadLog,
     Rename,
     Undo,
     UndoLast,
 )
 from showtell_proto.knowledge import Change, KnownObject, Lesson
+from showtell_proto.outcomes import PastShowing
 
 Row = TypeVar("Row", bound=Message)
 Name = Annotated[str, Argument(help="The object's name.")]
@@ -108,7 +116,7 @@ def undo(
     data: Data = None,
     config: Config = None,
 ) -> None:
-    """Reverse the last lesson, correction, label, renaming, merge, import or view removal."""
+    """Reverse the last lesson, correction, label, renaming, merge, move, import or view removal."""
     with open_session(load_settings({"data": data}, config)) as session:
         if lesson and not yes:
             _confirm_erasing(session, lesson)
@@ -131,6 +139,92 @@ def log(
         "time action name former lesson views source",
         lambda c: [_when(c.time), c.action, _about(c), c.former, c.lesson, c.views, c.source],
     )
+
+
+def move(
+    lesson: Annotated[
+        int, Argument(min=1, max=2**62, help="The lesson's number; see `showtell lessons`.")
+    ],
+    name: Annotated[str, Argument(help="The object that it belongs to, which may be new.")],
+    is_view: Annotated[
+        bool, Option("--view", help="The number is a view's, as `showtell check` gives it.")
+    ] = False,
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """Move a lesson, or one view, to another object."""
+    order = MoveView(view=lesson, name=name) if is_view else MoveLesson(lesson=lesson, name=name)
+    with open_session(load_settings({"data": data}, config)) as session:
+        (change,) = session.ask(order).changes
+    print(
+        f"Moved {'view' if is_view else 'lesson'} {lesson} from {change.former} to {change.name}."
+    )
+
+
+def check(as_json: Json = False, data: Data = None, config: Config = None) -> None:
+    """List the lessons that look misnamed and the pairs that memory confuses, worst first."""
+    with open_session(load_settings({"data": data}, config)) as session:
+        settle_features(session, None)
+        found = checking.check(session)
+    _show(
+        found,
+        as_json,
+        "problem score finding",
+        lambda each: [each.problem, f"{each.score:.0%}", each.sentence],
+        "No lesson looks misnamed, and no objects are confused.",
+    )
+    if not as_json and any(not each.problem.startswith("twins") for each in found):
+        print("`showtell move` gives a lesson to another object. The console shows the pictures.")
+
+
+def history(
+    name: Annotated[str | None, Option(help="Only the showings of this object.")] = None,
+    station: Annotated[str | None, Option(help="Only those at this station.")] = None,
+    since: Annotated[datetime | None, Option(help="Only those from this local time on.")] = None,
+    limit: Annotated[
+        int | None, Option(min=1, help="How many. Default: 50 in a table, and else all.")
+    ] = None,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV for a spreadsheet.")] = False,
+    as_json: Json = False,
+    clear: Annotated[bool, Option("--clear", help="Erase the whole history instead.")] = False,
+    yes: Yes = False,
+    data: Data = None,
+    config: Config = None,
+) -> None:
+    """List what the stations have seen, newest first."""
+    if as_csv and as_json:
+        raise ShowtellError("Choose either --csv or --json.")
+    if clear and (name, station, since, limit) != (None,) * 4:
+        raise ShowtellError("--clear erases the whole history, so it takes no filter.")
+    if station is not None and not re.fullmatch(STATION_PATTERN, station):
+        raise ShowtellError("A station's name has only letters, digits, - and _.")
+    if clear and not yes and _can_ask():
+        confirm("Erase the whole history, with each last sighting?", abort=True, err=True)
+    with open_session(load_settings({"data": data}, config)) as session:
+        if clear:
+            session.ask(ClearHistory())
+            print("Cleared the history.")
+            return
+        filters = ListHistory(
+            name=name, station=station, since=since.timestamp() if since else None
+        )
+        found = read_history(session, filters, limit or (None if as_csv or as_json else 50))
+    if as_csv:
+        echo(history_csv(found).encode(), nl=False)
+    else:
+        columns = "id start seconds station name confidence guesses"
+        _show(found, as_json, columns, _history_cells, "The history has no such showing.")
+
+
+def _history_cells(past: PastShowing) -> list[object]:
+    confidence = f"{past.confidence:.0%}" if past.name and past.confidence else None
+    guesses = [
+        f"{e.name} {e.confidence:.0%}"
+        for e in past.guesses
+        if e.name != past.name and e.confidence >= 0.01
+    ]
+    when = _when(past.start), f"{past.end - past.start:.0f}"
+    return [past.id, *when, past.station, past.name or "(unknown)", confidence, ", ".join(guesses)]
 
 
 def _confirm_erasing(session: Session, number: int) -> None:
@@ -165,11 +259,15 @@ def _when(time: float) -> str:
 
 
 def _show(
-    rows: Sequence[Row], as_json: bool, columns: str, cells: Callable[[Row], list[object]]
+    rows: Sequence[Row],
+    as_json: bool,
+    columns: str,
+    cells: Callable[[Row], list[object]],
+    empty: str = "Nothing has been taught yet.",
 ) -> None:
     if as_json:
         print(json.dumps([row.model_dump() for row in rows]))
     elif rows:
         print_table(columns, map(cells, rows))
     else:
-        print("Nothing has been taught yet.")
+        print(empty)

@@ -17,7 +17,7 @@ NEWEST = 150
 """So many waiting showings are grouped at a time. If it is higher, memory pauses for longer."""
 MOST_GROUPS, MOST_IN_GROUP = 12, 12
 """A group is small enough for the user to see all that one tap names."""
-ALIKE = 0.6
+ALIKE = 0.75
 """As a share of the space's `unrelated`. If it is higher, more groups mix two objects."""
 
 

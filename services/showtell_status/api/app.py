@@ -18,6 +18,7 @@ from showtell_status.api import (
     ERRORS,
     backup,
     find,
+    history,
     lessons,
     monitoring,
     objects,
@@ -73,7 +74,7 @@ def create_app(settings: Settings, service: StatusService, tickets: Tickets) -> 
         return await refused(request, ShowtellError(f"In the {where}: {cause}."))
 
     documented_token = [Depends(HTTPBearer(auto_error=False))]  # the guard does the checking
-    for subject in (objects, stations, speech, uploads, find, lessons, backup):
+    for subject in (objects, history, stations, speech, uploads, find, lessons, backup):
         app.include_router(
             subject.router, prefix="/api", dependencies=documented_token, responses=ERRORS
         )

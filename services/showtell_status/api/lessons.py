@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from showtell_common.checking import with_warnings
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.watcher import FileWatcher
-from showtell_common.language.twins import with_final_twins
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons import open_lessons
 from showtell_common.media.lessons.lesson import LessonFiles
@@ -38,7 +38,8 @@ class LessonReport(BaseModel):
     confused_with: list[Twin] = []
     """The objects that look the same as this one, after all of the upload was taught."""
     warning: str | None = None
-    """Says so, and what to do. One lesson has it for each group of twins."""
+    """Says so, and what to do. One lesson has it for each group of twins. It also says if the
+    lesson looks like another object, or has another name too."""
 
 
 class LessonReports(BaseModel):
@@ -59,7 +60,7 @@ async def teach_lessons(service: Service, upload: Received) -> LessonReports:
         with open_lessons(list(upload.sent_as), upload.name, upload.sent_as) as found:
             tried = [_teach(lesson, watcher, upload) for lesson in found.lessons]
         taught = [(report, change) for report, change in tried if change]
-        final = with_final_twins([change for _, change in taught], upload.remote)
+        final = with_warnings([change for _, change in taught], upload.remote)
         for (report, _), change in zip(taught, final, strict=True):
             report.confused_with, report.warning = change.confused_with, change.warning
         return LessonReports(lessons=[report for report, _ in tried], notes=found.notes)

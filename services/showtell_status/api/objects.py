@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import Field
 
+from showtell_common.checking import check
 from showtell_common.language.changes import describe_change
 from showtell_proto.base import Station
 from showtell_proto.commands import (
@@ -16,6 +17,8 @@ from showtell_proto.commands import (
     ListCategories,
     ListLessons,
     ListObjects,
+    MoveLesson,
+    MoveView,
     ReadLog,
     ReadSighting,
     ReadView,
@@ -26,7 +29,14 @@ from showtell_proto.commands import (
     Undo,
     UndoLast,
 )
-from showtell_proto.knowledge import Change, KnownObject, Lesson, MemoryState, ObjectDetails
+from showtell_proto.knowledge import (
+    Change,
+    Finding,
+    KnownObject,
+    Lesson,
+    MemoryState,
+    ObjectDetails,
+)
 from showtell_status.api import Body, Service
 
 router = APIRouter(tags=["objects"])
@@ -35,8 +45,11 @@ NOT_KEPT = {"Cache-Control": "no-store"}
 """A forgotten picture must not live on in a browser's cache."""
 
 
-class NewName(Body):
+class OneName(Body):
     name: str
+
+
+class NewName(OneName):
     merge: bool = True
     """If false, a renaming that would merge two objects is refused."""
 
@@ -122,6 +135,12 @@ def remove_view(service: Service, id: Id) -> Change:
     return service.remote.ask(RemoveView(view=id)).changes[-1]
 
 
+@router.patch("/views/{id}")
+def move_view(service: Service, id: Id, body: OneName) -> Change:
+    """Moves one view to the object of that name, which may be new."""
+    return service.remote.ask(MoveView(view=id, name=body.name)).changes[-1]
+
+
 @router.get("/categories")
 def list_categories(service: Service) -> dict[str, list[str]]:
     """The categories of each facet."""
@@ -158,6 +177,18 @@ def erase_lesson(service: Service, id: Id) -> Change:
     return service.remote.ask(Undo(lesson=id)).changes[-1]
 
 
+@router.patch("/lessons/{id}")
+def move_lesson(service: Service, id: Id, body: OneName) -> Change:
+    """Moves one lesson to the object of that name, which may be new."""
+    return service.remote.ask(MoveLesson(lesson=id, name=body.name)).changes[-1]
+
+
+@router.get("/check")
+def check_memory(service: Service) -> list[Finding]:
+    """The lessons that look misnamed and the pairs that memory confuses, worst first."""
+    return check(service.remote)
+
+
 @router.get("/undo")
 def describe_undo(service: Service, station: Station | None = None) -> DescribedChange | None:
     """The action that an undo would reverse."""
@@ -167,7 +198,7 @@ def describe_undo(service: Service, station: Station | None = None) -> Described
 
 @router.post("/undo")
 def undo(service: Service, body: WhichAction | None = None) -> DescribedChange:
-    """Reverses the last lesson, correction, label, renaming, merge, import or view removal."""
+    """Reverses the last lesson, correction, label, renaming, merge, move, import or removal."""
     order = UndoLast(step=body.step, station=body.station) if body else UndoLast()
     return _described(service.remote.ask(order).changes[-1])
 

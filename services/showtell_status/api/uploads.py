@@ -7,9 +7,9 @@ from typing import TypeVar
 from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter
 
+from showtell_common.checking import with_warnings
 from showtell_common.errors import ShowtellError
 from showtell_common.language.names import clean_name
-from showtell_common.language.twins import with_final_twins
 from showtell_common.media.bundles import read_bundle, refuse_labelled
 from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
@@ -94,7 +94,7 @@ async def teach(service: Service, upload: Received) -> list[Taught]:
     def store() -> list[Change]:
         orders = [TeachFootage(name=name, footage=footage) for footage, _ in showings]
         changes = [upload.remote.ask(order).changes[-1] for order in orders]
-        return with_final_twins(changes, upload.remote)
+        return with_warnings(changes, upload.remote)
 
     return [
         Taught(**dict(change), skipped=skipped)
