@@ -7,7 +7,7 @@ import time
 from collections.abc import Generator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 from urllib.parse import quote
 
 import httpx
@@ -16,18 +16,17 @@ from websockets.sync.client import connect
 
 from showtell.api.failures import explained
 from showtell.api.methods import Methods, Skipped, checked_name
-from showtell.api.results import Answer, Scene
+from showtell.api.results import Answer
 from showtell_common.config.loading import load_settings
 from showtell_common.errors import STATUS_CODES, ShowtellError
 from showtell_common.files import scratch_folder
+from showtell_common.media.file import File
 from showtell_common.security.keys import api_token
 from showtell_proto.events import EventType, ObjectEvent
 from showtell_proto.knowledge import Change, KnownObject, Lesson
 from showtell_proto.percepts import Percept, Verdict
 from showtell_proto.talk import Heard, Say
-
-if TYPE_CHECKING:
-    from showtell.api.inputs import Files
+from showtell_proto.work import Found
 
 __all__ = ["Client", "Event", "Heard", "ObjectEvent", "Percept", "Say", "ShowtellError", "Verdict"]
 
@@ -152,7 +151,7 @@ class Client(Methods):
         return body
 
     def _teach(
-        self, name: str, files: "Files", calibration: Path | None, skipped: Skipped
+        self, name: str, files: list[File], calibration: Path | None, skipped: Skipped
     ) -> list[Change]:
         lessons = self._upload("/api/teach", files, calibration, name)
         skipped += [sentence for each in lessons for sentence in each["skipped"]]
@@ -165,7 +164,9 @@ class Client(Methods):
 
         with scratch_folder() as scratch:
             file = zipped(path, scratch, skipped) if path.is_dir() else path
-            report = self._upload("/api/lessons", {file: file.name}, calibration, name)
+            report = self._upload(
+                "/api/lessons", [File.at(file, shown=file.name)], calibration, name
+            )
         skipped += report["notes"]
         stored, changes = {each.id: each for each in self.lessons()}, []
         for told in report["lessons"]:
@@ -178,15 +179,15 @@ class Client(Methods):
         return changes
 
     def _recognize(
-        self, files: "Files", calibration: Path | None, skipped: Skipped
+        self, files: list[File], calibration: Path | None, skipped: Skipped
     ) -> list[Answer]:
         answers = self._upload("/api/recognize", files, calibration)
         skipped += [sentence for each in answers for sentence in each["skipped"]]
         return [Answer(**each) for each in answers]
 
-    def _find(self, picture: Path, name: str) -> Scene:
-        (scene,) = self._upload("/api/find", {picture: name})
-        return Scene(**scene)
+    def _find(self, file: File) -> tuple[list[Found], str | None]:
+        (scene,) = self._upload("/api/find", [file])
+        return [Found(**each) for each in scene["objects"]], scene.get("error")
 
     def _rename(self, object_id: int, name: str) -> Change:
         return Change(**self.call("PATCH", f"/api/objects/{object_id:d}", json={"name": name}))
@@ -200,14 +201,13 @@ class Client(Methods):
         return Change(**self.call("DELETE", f"/api/lessons/{lesson_id:d}"))
 
     def _upload(
-        self, path: str, files: "Files", calibration: Path | None = None, name: str | None = None
+        self, path: str, files: list[File], calibration: Path | None = None, name: str | None = None
     ) -> Any:
-        parts = [("files", file, called) for file, called in files.items()]
-        parts += [("calibration", calibration, calibration.name)] if calibration else []
+        parts = [("files", file) for file in files]
+        if calibration:
+            parts.append(("calibration", File.at(calibration, shown=calibration.name)))
         with ExitStack() as stack:
-            opened = [
-                (key, (called, stack.enter_context(file.open("rb")))) for key, file, called in parts
-            ]
+            opened = [(key, (e.shown, stack.enter_context(e.stream()))) for key, e in parts]
             return self.call("POST", path, files=opened, data={"name": name} if name else None)
 
     def _unreachable(self, error: Exception) -> ShowtellError:

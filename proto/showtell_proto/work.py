@@ -30,7 +30,13 @@ class Found(Message):
     candidates: list[str] = []
     """The names of two or more objects that match about equally."""
     box: Box
+    """In a video: where it was first seen."""
     outline: list[Point] = []
+    """Empty in a video."""
+    start: float | None = None
+    """In a video: the second at which it was first seen."""
+    end: float | None = None
+    """In a video: the second at which it was last seen."""
 
 
 class Job(Request):

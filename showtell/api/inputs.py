@@ -2,8 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,10 +15,8 @@ from numpy.typing import NDArray
 
 from showtell.api.failures import as_path
 from showtell_common.errors import ShowtellError
-from showtell_common.files import scratch_folder
 from showtell_common.imaging.resampling import resized
 from showtell_common.media.file import File
-from showtell_common.media.folders import pictures_in
 from showtell_common.media.lessons.tree import ARCHIVE_SUFFIXES, from_disk
 from showtell_common.media.pictures import read_photo, to_pixels
 from showtell_proto.base import Image
@@ -27,45 +24,50 @@ from showtell_proto.base import Image
 Encoded = bytes | bytearray | memoryview
 Input = str | os.PathLike[str] | Encoded | PIL.Image.Image | NDArray[Any]
 """A path, a file's content, a PIL image, or an array in OpenCV's order: blue, green, red."""
-Files = dict[Path, str]
-"""Each file, with what messages and answers call it."""
 LONGEST_SIDE = 2**15 - 1
 """Of a picture in memory, in pixels. OpenCV cannot resample a longer one."""
+MOST_MEGABYTES = 1024
+"""Of all that one call is given in memory, as for an upload. A generator may have no end."""
 
 
 @dataclass
 class Inputs:
-    files: Files = field(default_factory=dict)
+    files: list[File] = field(default_factory=list)
     collections: list[Path] = field(default_factory=list)
     """Folders, zips and projects."""
 
-    def groups(self) -> list[tuple[Path | None, Files]]:
-        """The loose files together, then each folder with its pictures."""
-        loose = [(None, self.files)] if self.files else []
-        return [*loose, *((each, _pictures(each)) for each in self.collections)]
+    def groups(self, listing: Callable[[Path], list[Path]]) -> list[tuple[Path | None, list[File]]]:
+        """The loose files together, then each folder with the files that `listing` takes of it."""
+        groups: list[tuple[Path | None, list[File]]] = [(None, self.files)] if self.files else []
+        for folder in self.collections:
+            if not (paths := listing(folder)):
+                raise ShowtellError(f"{folder} holds no picture.")
+            files = [File.at(each, shown=f"{folder.name}/{each.name}") for each in paths]
+            groups.append((folder, files))
+        return groups
 
 
-@contextmanager
-def gathered(given: Iterable[object]) -> Iterator[Inputs]:
-    """Pictures in memory are saved without loss, in a private folder that ends with the block."""
-    inputs = Inputs()
-    with scratch_folder() as scratch:
-        for number, item in enumerate(_flattened(given), start=1):
-            if not isinstance(item, str | os.PathLike):
-                name = f"picture {number}"
-                (scratch / name).write_bytes(_encoded(item, name))
-                inputs.files[scratch / name] = name
-            elif os.path.isdir(path := as_path(item)):  # noqa: PTH112 (`is_dir` can raise)
-                inputs.collections.append(path)
-            else:
-                with File.at(path).open():  # it refuses what is missing, or no regular file
-                    if path.suffix.lower() in ARCHIVE_SUFFIXES:
-                        inputs.collections.append(path)
-                    else:
-                        inputs.files[path] = path.name
-        if not (inputs.files or inputs.collections):
-            raise ShowtellError("No picture or video was given.")
-        yield inputs
+def gathered(given: Iterable[object]) -> Inputs:
+    """Pictures in memory stay there, packed without loss."""
+    inputs, held = Inputs(), 0
+    for number, item in enumerate(_flattened(given), start=1):
+        if not isinstance(item, str | os.PathLike):
+            content = _encoded(item, name := f"picture {number}")
+            if (held := held + len(content)) > MOST_MEGABYTES * 2**20:
+                sentence = f"One call takes up to {MOST_MEGABYTES} MB of pictures in memory."
+                raise ShowtellError(sentence, "too_large")
+            inputs.files.append(File.holding(content, name))
+        elif os.path.isdir(path := as_path(item)):  # noqa: PTH112 (`is_dir` can raise)
+            inputs.collections.append(path)
+        else:
+            with File.at(path).open():  # it refuses what is missing, or no regular file
+                if path.suffix.lower() in ARCHIVE_SUFFIXES:
+                    inputs.collections.append(path)
+                else:
+                    inputs.files.append(File.at(path, shown=path.name))
+    if not (inputs.files or inputs.collections):
+        raise ShowtellError("No picture or video was given.")
+    return inputs
 
 
 def pixels_of(item: object, name: str = "The frame") -> Image:
@@ -101,12 +103,6 @@ def zipped(folder: Path, into: Path, notes: list[str]) -> Path:
 def _flattened(given: Iterable[Any]) -> Iterator[object]:
     for item in given:
         yield from item if is_sequence(item) else [item]
-
-
-def _pictures(folder: Path) -> Files:
-    if not (pictures := pictures_in(folder)):
-        raise ShowtellError(f"{folder} holds no picture.")
-    return {each: f"{folder.name}/{each.name}" for each in pictures}
 
 
 def _encoded(item: object, name: str) -> bytes:

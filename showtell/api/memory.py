@@ -9,9 +9,9 @@ from typing import Any
 
 from showtell.api.failures import explained
 from showtell.api.holding import Hold
-from showtell.api.inputs import Files, Input
+from showtell.api.inputs import Input
 from showtell.api.methods import AnyPath, Methods, Skipped, checked_name, path_or_none
-from showtell.api.results import Answer, LivePercept, Scene, Thing
+from showtell.api.results import Answer, LivePercept
 from showtell.api.watching import Watch
 from showtell.runtime.pipeline import Watcher
 from showtell.runtime.session import Session, settle_features, state_of
@@ -19,13 +19,15 @@ from showtell_common.config.loading import load_settings
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.language.twins import with_final_twins
-from showtell_common.media.bundles import read_bundle, refuse_labelled
+from showtell_common.media.bundles import read_together, visible
+from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons import open_lessons
-from showtell_common.media.pictures import read_photo
+from showtell_common.media.lessons.labels import refuse_labels
 from showtell_proto import commands
 from showtell_proto.knowledge import Change, KnownObject, Lesson
 from showtell_proto.percepts import Percept
+from showtell_proto.work import Found
 
 
 def open(data: AnyPath | None = None, config: AnyPath | None = None, **settings: Any) -> "Memory":
@@ -124,9 +126,9 @@ class Memory(Methods):
         return Watcher.of(self._settings, calibration, self._session())
 
     def _teach(
-        self, name: str, files: Files, calibration: Path | None, skipped: Skipped
+        self, name: str, files: list[File], calibration: Path | None, skipped: Skipped
     ) -> list[Change]:
-        refuse_labelled(files)
+        refuse_labels(visible(files))
         watcher, orders = self._watcher(calibration), []
         for source, frames in _showings(files, skipped):
             footage = watcher.lesson(frames, source, skipped.append)
@@ -153,17 +155,18 @@ class Memory(Methods):
                     skipped.append(f"{lesson.source}: {error}")
         return with_final_twins(changes, self._session())
 
-    def _recognize(self, files: Files, calibration: Path | None, skipped: Skipped) -> list[Answer]:
+    def _recognize(
+        self, files: list[File], calibration: Path | None, skipped: Skipped
+    ) -> list[Answer]:
         watcher = self._watcher(calibration)
         return [
             Answer(**dict(watcher.recognize(frames, source, self._session())), source=source)
             for source, frames in _showings(files, skipped)
         ]
 
-    def _find(self, picture: Path, name: str) -> Scene:
-        photo = read_photo(picture, name)
-        found = self._watcher(None).find(photo, self._session())
-        return Scene(source=name, objects=[Thing(**dict(each)) for each in found])
+    def _find(self, file: File) -> tuple[list[Found], str | None]:
+        search = self._watcher(None).search(file, self._session())
+        return search.things, search.problem
 
     def _rename(self, object_id: int, name: str) -> Change:
         return self._session().ask(commands.Rename(object=object_id, name=name)).changes[-1]
@@ -178,15 +181,14 @@ class Memory(Methods):
         return change
 
 
-def _showings(files: Files, skipped: Skipped) -> Iterator[tuple[str, Iterator[Frame]]]:
+def _showings(files: list[File], skipped: Skipped) -> Iterator[tuple[str, Iterator[Frame]]]:
     """Each that has a frame, with its name. It raises if none has."""
     broken: list[ShowtellError] = []
     is_empty = True
-    for path, frames in read_bundle(Path(), files, broken.append):
+    for file, frames in read_together(files, broken.append):
         if first := next(frames, None):
             is_empty = False
-            yield files.get(path, "the pictures"), chain([first], frames)
+            yield file.shown if file else "the pictures", chain([first], frames)
     if is_empty:
-        name = next(iter(files.values()))
-        raise broken[0] if broken else ShowtellError(f"{name} is no picture or video.")
+        raise broken[0] if broken else ShowtellError(f"{files[0].shown} is no picture or video.")
     skipped += map(str, broken)

@@ -3,19 +3,22 @@
 import os
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from showtell.api.failures import as_path, explained
-from showtell.api.results import Answer, Picture, Results, Scene
+from showtell.api.results import Answer, Picture, Results, Scene, Scenes, Thing
 from showtell_common.errors import ShowtellError
+from showtell_common.footage.inventory import expected_counts
 from showtell_common.language.names import clean_name, loose_key, name_key
+from showtell_common.media.file import File
 from showtell_proto.knowledge import Change, KnownObject, Lesson
+from showtell_proto.work import Found
 
 if TYPE_CHECKING:  # the launcher uses `Client`, and should not load OpenCV
-    from showtell.api.inputs import Files, Input
+    from showtell.api.inputs import Input
 
 AnyPath = str | os.PathLike[str]
 Skipped = list[str]
@@ -45,7 +48,8 @@ class Methods(ABC):
         from showtell.api.inputs import gathered
 
         name, stereo, skipped = checked_name(name), path_or_none(calibration), Skipped()
-        with explained(), gathered(files) as inputs:
+        with explained():
+            inputs = gathered(files)
             changes = self._teach(name, inputs.files, stereo, skipped) if inputs.files else []
             for path in inputs.collections:
                 changes += self._teach_collection(path, name, stereo, skipped)
@@ -70,37 +74,52 @@ class Methods(ABC):
         print(answer.state, answer.name, answer.confidence)
         """
         from showtell.api.inputs import gathered
+        from showtell_common.media.folders import pictures_in
         from showtell_common.media.pictures import holds_picture
 
         answers, skipped = Results[Answer](), Skipped()
-        with explained(), gathered(files) as inputs:
-            for folder, group in inputs.groups():
+        with explained():
+            for folder, group in gathered(files).groups(pictures_in):
                 first, *others = self._recognize(group, path_or_none(calibration), skipped)
-                pictures = [path for path in group if holds_picture(path)]
+                pictures = [file for file in group if holds_picture(file)]
                 is_of_one = len(pictures) == 1 and len(others) == len(group) - 1
                 # With stereo, boxes refer to the rectified left eye, which is not the picture.
                 if is_of_one and not calibration:
-                    first.about(Picture(pictures[0].read_bytes()))
+                    first.about(Picture.of(pictures[0]))
                 if folder:
                     first = first.model_copy(update={"source": str(folder)})
                 answers += [first, *others]
         _warn(skipped, stacklevel=3)
         return answers
 
-    def find(self, *files: "Input | Iterable[Input]") -> Results[Scene]:
-        """Where the taught objects are, in each picture by itself.
+    def find(
+        self,
+        *files: "Input | Iterable[Input]",
+        expect: Mapping[str, int] | Iterable[str] | None = None,
+    ) -> Scenes:
+        """Finds and counts the taught objects, in each picture or video by itself.
 
-        for thing in memory.find("desk.jpg")[0].objects:
-            print(thing.name, thing.box)
+            (scene,) = memory.find("kit.jpg", expect={"screw": 4, "hex key": 1})
+            print(scene.counts, scene.missing, scene.extra)
+
+        A video's things are counted once each. `expect` may also list texts such as "screw=4".
+        The list's `to_csv()` gives the counts as text.
         """
         from showtell.api.inputs import gathered
+        from showtell_common.media.folders import files_in
+        from showtell_common.media.pictures import holds_picture
 
-        with explained(), gathered(files) as inputs:
-            return Results(
-                self._find(path, name).about(Picture(path.read_bytes()))
-                for _, group in inputs.groups()
-                for path, name in group.items()
-            )
+        scenes = Scenes()
+        with explained():
+            expected = None if expect is None else expected_counts(_entries(expect), self.objects())
+            for _, group in gathered(files).groups(files_in):
+                for file in group:
+                    found, problem = self._find(file)
+                    things = [Thing(**dict(each)) for each in found]
+                    scene = Scene.of(file.shown, things, expected, problem)
+                    scenes.append(scene.about(Picture.of(file) if holds_picture(file) else None))
+        _warn([each.error for each in scenes if each.error], stacklevel=3)
+        return scenes
 
     def rename(self, object_id: int | str, name: str) -> Change:
         """Renames an object, given by its id or name. Another object's name merges the two.
@@ -145,7 +164,7 @@ class Methods(ABC):
 
     @abstractmethod
     def _teach(
-        self, name: str, files: "Files", calibration: Path | None, skipped: Skipped
+        self, name: str, files: list[File], calibration: Path | None, skipped: Skipped
     ) -> list[Change]: ...
 
     @abstractmethod
@@ -155,11 +174,12 @@ class Methods(ABC):
 
     @abstractmethod
     def _recognize(
-        self, files: "Files", calibration: Path | None, skipped: Skipped
+        self, files: list[File], calibration: Path | None, skipped: Skipped
     ) -> list[Answer]: ...
 
     @abstractmethod
-    def _find(self, picture: Path, name: str) -> Scene: ...
+    def _find(self, file: File) -> tuple[Sequence[Found], str | None]:
+        """Gives the things, and why some may have been left out."""
 
     @abstractmethod
     def _rename(self, object_id: int, name: str) -> Change: ...
@@ -195,6 +215,16 @@ def checked_name(name: object) -> str:
     if not isinstance(name, str):
         raise ShowtellError('The name must be text, as in teach("cup", picture).')
     return clean_name(name)
+
+
+def _entries(expect: object) -> list[str]:
+    if isinstance(expect, Mapping):
+        return [f"{name}={count}" for name, count in expect.items()]
+    is_several = isinstance(expect, Iterable) and not isinstance(expect, str)
+    entries = list(cast(Iterable[Any], expect)) if is_several else [expect]
+    if not all(isinstance(each, str) for each in entries):
+        raise ShowtellError('Give names and counts, as in expect={"screw": 4} or expect=["cup"].')
+    return list(map(str, entries))
 
 
 def _unless_none(changes: list[Change], skipped: Skipped) -> list[Change]:

@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from showtell_common.errors import ShowtellError
+from showtell_common.footage.inventory import Inventory, as_csv
+from showtell_common.media.file import File
 from showtell_proto.base import Box, Image, Message, Point
 from showtell_proto.percepts import FileVerdict, Percept
 from showtell_proto.work import Found
@@ -32,6 +34,11 @@ class Picture:
     content: bytes | Image = field(compare=False, repr=False)
     size: tuple[int, int] | None = None
     """Width and height of the user's own picture, if the pixels were shrunk as it was read."""
+
+    @classmethod
+    def of(cls, file: File) -> Self:
+        with file.stream() as content:
+            return cls(content.read())
 
     @cached_property
     def pixels(self) -> Image:
@@ -130,14 +137,13 @@ class Thing(Found, _OneObject):
     """One object that `find` has found. Its `name` is None if it is unknown."""
 
 
-class Scene(Result):
-    """All that `find` has found in one picture.
+class Scene(Inventory, Result):
+    """All that `find` has found in one picture or video.
 
     (scene,) = memory.find("desk.jpg")
     cups = [thing.box for thing in scene.objects if thing.name == "cup"]
     """
 
-    source: str
     objects: list[Thing]
 
     def about(self, picture: Picture | None) -> Self:
@@ -161,6 +167,12 @@ class Results(list[Each]):
 
     def _repr_html_(self) -> str:
         return "".join(map(_as_html, self))
+
+
+class Scenes(Results[Scene]):
+    def to_csv(self) -> str:
+        """Gives the counts, as `showtell find --csv` prints them."""
+        return as_csv(self)
 
 
 def _as_html(result: Result) -> str:

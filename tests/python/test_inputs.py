@@ -4,6 +4,7 @@ import io
 import pickle
 import subprocess
 import sys
+from itertools import repeat
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ import PIL.Image
 import pytest
 
 import showtell
+from showtell.api import inputs
 from showtell.api.inputs import gathered, pixels_of
 from showtell.api.results import Picture, Results
 
@@ -35,10 +37,15 @@ def test_each_form_of_a_picture_gives_the_same_pixels(tmp_path):
         *(PIL.Image.fromarray(rgb), PIL.Image.open(saved)),
         *(tmp_path / "a.png", (tmp_path / "a.png").read_bytes()),
     ]
-    with gathered([forms, np.stack([PIXELS] * 2)]) as inputs:
-        assert len(inputs.files) == len(forms) + 2
-        assert all(np.array_equal(pixels_of(each), PIXELS) for each in [*forms, *inputs.files])
-    assert [path for path in inputs.files if path.exists()] == [tmp_path / "a.png"]
+    contents = [each.read_bytes(1) for each in gathered([forms, np.stack([PIXELS] * 2)]).files]
+    assert len(contents) == len(forms) + 2
+    assert all(np.array_equal(pixels_of(each), PIXELS) for each in [*forms, *contents])
+
+
+def test_a_generator_without_end_is_refused(monkeypatch):
+    monkeypatch.setattr(inputs, "MOST_MEGABYTES", 1)
+    with pytest.raises(showtell.ShowtellError, match="up to 1 MB"):
+        gathered([repeat(PIXELS)])
 
 
 @pytest.mark.parametrize(
@@ -53,8 +60,8 @@ def test_a_grey_picture_of_wide_values_keeps_its_shades(kind, white):
 def test_a_picture_a_million_pixels_wide_is_refused():
     wide = np.zeros((2, 10**6 + 1, 3), np.uint8)
     for picture in (wide, wide[..., 0], wide.transpose(1, 0, 2), PIL.Image.fromarray(wide)):
-        with pytest.raises(showtell.ShowtellError, match="1000001"), gathered([picture]):
-            pass
+        with pytest.raises(showtell.ShowtellError, match="1000001"):
+            gathered([picture])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -83,12 +84,29 @@ def test_teaching_recognising_and_editing(memory):
 def test_finding(memory):
     shot = scenes.shots(CUP, room=0, count=8)[0]
     memory.teach("cup", film(CUP)[:3])
-    (scene,) = memory.find(shot.image)
+    (scene,) = found = memory.find(shot.image, expect={"CUP": 3})
+    assert (scene.counts, scene.missing, scene.extra) == ({"cup": 1}, {"cup": 2}, {})
+    assert found.to_csv().splitlines()[1:] == ["picture 1,cup,1,2,0,"]
     assert scene.objects[0].name == "cup"
     assert overlap(scene.objects[0].mask, shot.object_mask > 0) > 0.5
     assert not np.array_equal(scene.draw(), shot.image)
     with pytest.raises(ShowtellError, match="picture 1"):
         memory.find(b"no picture")
+    with pytest.raises(ShowtellError, match="never been taught"):
+        memory.find(shot.image, expect=["mug=2"])
+
+
+def test_the_api_counts_and_compares_in_a_video(system, request, tmp_path):
+    video = scenes.encode_video(tmp_path / "cup.mp4", film(CUP)[:2]).read_bytes()
+    post = partial(system.http.post, "/api/find", files={"files": ("cup.mp4", video)})
+    with opened("client", request) as client:
+        client.teach("cup", film(CUP)[:3])
+        (scene,) = post(data={"expect": ["cup=2", "Cup"]}).json()
+        rows = post(params={"expect": "cup", "format": "csv"}).text.splitlines()
+        client.forget("cup")
+    assert (scene["counts"], scene["missing"], scene["extra"]) == ({"cup": 1}, {"cup": 2}, {})
+    assert rows[1:] == ["cup.mp4,cup,1,0,0,"]
+    assert post(data={"expect": "cup"}).status_code == 422
 
 
 def test_folders_zips_and_videos(memory, tmp_path):

@@ -11,6 +11,7 @@ from showtell_capture import loop
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.imaging.regions import Region
+from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
 from showtell_proto.commands import ListLessons
 from tests import scenes
@@ -94,6 +95,35 @@ def test_find_gives_boxes_in_the_users_pixels_and_goes_on_after_a_bad_file(folde
     assert second["source"] == str(large) and found.keys() == {"name", "confidence", "box"}
     assert found["name"] == CUP and overlap(found["box"], [5 * each for each in box]) > 0.7
     assert large.read_bytes() == original and (tmp_path / "large-2.jpg").is_file()
+
+
+def test_find_compares_photos_and_videos_with_what_is_expected(folder, tmp_path):
+    shelf, _ = on_a_table(
+        (CUP, 150, 60, 110), (BOX, 330, 150, 110), (CUP, 520, 60, 110), size=(800, 300)
+    )
+    there = [shelf[:, left : left + 400] for left in range(0, 401, 40)]
+    (files := tmp_path / "files").mkdir()
+    (files / "a.jpg").write_bytes(scenes.jpeg(shelf))
+    scenes.encode_video(files / "b.mp4", there + there[::-1])
+    options = "--expect", "Red Cup=3", "--data", folder / "data"
+    done = showtell("find", files, "--json", "--annotate", tmp_path, *options, ok=False)
+    photo, video = map(json.loads, done.stdout.splitlines())
+    assert done.returncode == 3 and (tmp_path / "b.mp4").is_file()
+    for each in (photo, video):
+        assert each["counts"] == {CUP: 2, BOX: 1}
+        assert (each["missing"], each["extra"]) == ({CUP: 1}, {BOX: 1})
+    assert all(0 <= each["start"] < each["end"] <= 2.1 for each in video["objects"])
+
+    options = "--expect", f"{CUP}=2", "--expect", BOX, "--data", folder / "data"
+    rows = showtell("find", files / "a.jpg", "--csv", *options).stdout.splitlines()
+    assert rows[1:] == [f"{files / 'a.jpg'},{each},0,0," for each in (f"{BOX},1", f"{CUP},2")]
+
+
+def test_a_brief_video_of_a_full_table_is_counted_whole(session, tmp_path):
+    placed = [(CUP, 20 + 160 * x, 30 + 220 * y, 100) for x in range(4) for y in range(2)]
+    video = scenes.encode_video(tmp_path / "table.mp4", [on_a_table(*placed)[0]] * 3)
+    search = Watcher.of(Settings(), None, session).search(File.at(video), session)
+    assert [(each.name, each.end) for each in search.things] == [(CUP, 0.2)] * 8
 
 
 def test_evaluate_scores_a_set_that_has_only_scenes(folder):

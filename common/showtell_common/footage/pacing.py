@@ -13,7 +13,25 @@ from showtell_common.media.frame import Frame
 
 FRAMES_AHEAD = 4
 """Raise it for smoother decoding, and more frames in memory."""
+LINGER_SECONDS = 5.0
+"""In this time, the loop searches a still scene for small things and describes all of them."""
 Result = TypeVar("Result")
+
+
+class Lingering:
+    """A video, and then its last frame again, as the loop describes only a few things a frame."""
+
+    def __init__(self, frames: Iterable[Frame], rate: float) -> None:
+        self._frames, self._rate = frames, rate
+        self.end = 0.0
+        """The time of the last frame that was read."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        for frame in self._frames:
+            self.end = frame.time
+            yield frame
+        for count in range(1, math.ceil(LINGER_SECONDS * self._rate) + 1):
+            yield replace(frame, time=self.end + count / self._rate)
 
 
 def at_rate(frames: Iterable[tuple[Frame, bool]], rate: float) -> Iterator[tuple[Frame, bool]]:

@@ -4,30 +4,34 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
 from showtell_common.footage import stepping
+from showtell_common.footage.counting import Paths, without_parts
 from showtell_common.footage.gathering import Gathering, footage_of
-from showtell_common.footage.pacing import Result, at_rate, read_ahead, side_by_side
+from showtell_common.footage.pacing import Lingering, Result, at_rate, read_ahead, side_by_side
 from showtell_common.footage.photos import with_photo_flags
 from showtell_common.footage.stepping import Stepper, Workers, enlarged
 from showtell_common.footage.timeline import recognize_views
 from showtell_common.imaging.resampling import fitted, resized, size_of
+from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
 from showtell_common.media.lessons.lesson import LessonFiles
+from showtell_common.media.showings import read_file
 from showtell_proto.base import Image
-from showtell_proto.commands import Asker, Judge, TeachFootage
+from showtell_proto.commands import Asker, Judge, ListObjects, TeachFootage
 from showtell_proto.knowledge import Change
 from showtell_proto.media import Mode, Tracked
 from showtell_proto.percepts import FileVerdict
-from showtell_proto.sight import MAX_DETECTIONS, Feedback, Footage, View
+from showtell_proto.sight import MAX_DETECTIONS, MAX_TRACKS, Feedback, Footage, View
 from showtell_proto.work import Found
 
 NO_OBJECT = "No object was found in it."
+CROWDED = f"shows {MAX_TRACKS} or more things at once, so some may be missed; use a photo."
 LONG_LESSON_SECONDS = 120.0
 """A longer video has sides enough for a lesson even if vision is spared most frames. Raise it for
 more views, and slower teaching."""
@@ -47,6 +51,15 @@ class Seen(NamedTuple):
     picture: Image
     """The frame, or its rectified left eye. The view's boxes refer to it."""
     view: View
+
+
+class Search(NamedTuple):
+    things: list[Found]
+    first: Frame
+    timeline: FileVerdict | None
+    """None for a picture."""
+    problem: str | None
+    """Why things may have been left out."""
 
 
 def station_for_files(settings: Settings) -> StationSettings:
@@ -132,7 +145,30 @@ class FileWatcher(ABC):
                 judged = memory.ask(Judge(detection=track.detection, prior=prior)).found
                 may_be_taught = judged.name or judged.candidates or judged.confidence > doubt
                 found += [judged] if may_be_taught or prior == 1 else []
-        return sorted(found, key=lambda each: -each.confidence)
+        return sorted(without_parts(found), key=lambda each: -each.confidence)
+
+    def search(
+        self, file: File, memory: Asker, on_view: Callable[[Seen], None] = lambda seen: None
+    ) -> Search:
+        """Lists each thing of a picture or a video once. Only a video's views go to `on_view`."""
+        problems: list[str] = []
+        frames = read_file(file, lambda damage: problems.append(str(damage)))
+        first, *more = islice(frames, 2)
+        if not more:
+            things = _naming(file.shown, partial(self.find, first, memory))
+            return Search(things, first, None, " ".join(problems) or None)
+        paths, film = Paths(), Lingering(chain([first], more, frames), self.station.rate)
+
+        def note(seen: Seen) -> None:
+            paths.add(seen.picture, seen.view, seen.frame.scale)
+            on_view(seen)
+
+        timeline = self.recognize(film, file.shown, memory, note)
+        if paths.was_crowded:
+            problems.append(f"{file.shown} {CROWDED}")
+        objects = {each.name: each.id for each in memory.ask(ListObjects()).objects}
+        things = paths.things(timeline.showings, objects, film.end)
+        return Search(things, first, timeline, " ".join(problems) or None)
 
     def seen(
         self, frames: Iterable[Frame], showing: str, teaching: bool = False, thorough: bool = False

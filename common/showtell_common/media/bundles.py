@@ -1,6 +1,6 @@
 """Files that were sent together, whose names need not say what they hold, as showings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
 from showtell_common.errors import ShowtellError
@@ -15,27 +15,36 @@ from showtell_common.media.showings import OnBroken, read_file, read_pictures, t
 def read_bundle(
     folder: Path, sent_as: Mapping[Path, str], on_broken: OnBroken
 ) -> Iterator[tuple[Path, Iterator[Frame]]]:
+    """As `read_together`, with each showing's path. That of several pictures is `folder`."""
+    paths = dict(zip(sent_files(sent_as), sent_as, strict=True))
+    for file, frames in read_together(list(paths), on_broken):
+        yield paths[file] if file else folder, frames
+
+
+def read_together(
+    files: Sequence[File], on_broken: OnBroken
+) -> Iterator[tuple[File | None, Iterator[Frame]]]:
     """All pictures as one showing, then each other file as one. A showing may have no frame."""
-    names = {path: PureWindowsPath(name) for path, name in sent_as.items()}  # it takes both slashes
     # With nothing beside them, hidden files were meant, as one is that a command is given.
-    files = [path for path, name in names.items() if not _is_hidden(name)] or list(names)
-    pictures = [path for path in files if holds_picture(path)]
-    sent = {path: File.at(path, names[path].name, sent_as[path]) for path in files}
-    photos = timed(read_pictures([sent[path] for path in pictures], on_broken))
-    yield pictures[0] if len(pictures) == 1 else folder, photos
-    for path in files:
-        if path not in pictures:
-            yield path, _read_other(sent[path], on_broken)
+    files = visible(files) or files
+    pictures = [file for file in files if holds_picture(file)]
+    yield pictures[0] if len(pictures) == 1 else None, timed(read_pictures(pictures, on_broken))
+    for file in files:
+        if file not in pictures:
+            yield file, _read_other(file, on_broken)
 
 
 def refuse_labelled(sent_as: Mapping[Path, str]) -> None:
     """Teaching the pictures whole would go against the labels that came with them."""
-    names = {path: PureWindowsPath(name) for path, name in sent_as.items()}
-    refuse_labels(
-        File.at(path, name.name, sent_as[path])
-        for path, name in names.items()
-        if not _is_hidden(name)
-    )
+    refuse_labels(visible(sent_files(sent_as)))
+
+
+def sent_files(sent_as: Mapping[Path, str]) -> list[File]:
+    return [File.at(path, PureWindowsPath(name).name, name) for path, name in sent_as.items()]
+
+
+def visible(files: Sequence[File]) -> list[File]:
+    return [file for file in files if not _is_hidden(PureWindowsPath(file.shown))]  # either slash
 
 
 def _is_hidden(name: PureWindowsPath) -> bool:

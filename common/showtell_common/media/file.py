@@ -1,8 +1,9 @@
-"""A file that may lie on disk, in a zip or in an upload."""
+"""A file that may lie on disk, in memory, in a zip or in an upload."""
 
+import io
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from stat import S_ISREG
@@ -28,6 +29,10 @@ class File:
         shown = shown or str(path)
         return cls(name or path.name, shown, lambda: nullcontext(_regular(path, shown)))
 
+    @classmethod
+    def holding(cls, content: bytes, name: str) -> Self:
+        return cls(name, name, lambda: io.BytesIO(content))
+
     @property
     def stem(self) -> str:
         return self.name[: len(self.name) - len(self.suffix)]
@@ -36,14 +41,19 @@ class File:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
+    @contextmanager
+    def stream(self) -> Iterator[IO[bytes]]:
+        with (
+            self.open() as content,
+            content.open("rb") if isinstance(content, Path) else content as file,
+        ):
+            yield file
+
     def read_bytes(self, megabytes: int) -> bytes:
         """Refuses a file that is larger than that."""
         limit = megabytes * 10**6
         try:
-            with (
-                self.open() as content,
-                content.open("rb") if isinstance(content, Path) else content as file,
-            ):
+            with self.stream() as file:
                 data = file.read(limit + 1)
         except OSError as error:
             raise unreadable(self.shown, error) from None

@@ -50,6 +50,13 @@ def pictures_in(folder: Path) -> list[Path]:
     return [entry for entry in _footage_in(folder) if _is_picture(entry)]
 
 
+def files_in(folder: Path) -> list[Path]:
+    """Its pictures and videos, of which there must be some."""
+    if not (files := [entry for entry in _footage_in(folder) if not entry.is_dir()]):
+        raise ShowtellError(f"{folder} holds no picture or video.")
+    return files
+
+
 def _is_picture(path: Path) -> bool:
     is_file = path.suffix.lower() in PICTURE_SUFFIXES and not path.is_dir()
     return is_file and not is_animation(File.at(path))

@@ -16,7 +16,7 @@ from PIL import ImageCms, ImageOps
 from pillow_heif import HeifImageFile, is_supported
 
 from showtell_common.errors import ShowtellError
-from showtell_common.media.file import Content
+from showtell_common.media.file import Content, File
 from showtell_common.media.frame import Frame
 from showtell_common.media.size import MAX_PHOTO_PIXELS, MAX_PIXELS, kept_size
 from showtell_proto.base import Image
@@ -69,10 +69,11 @@ def is_animated(opened: PIL.Image.Image) -> bool:
     return opened.format in ("GIF", "PNG", "WEBP", "AVIF") and getattr(opened, "is_animated", False)
 
 
-def holds_picture(path: Path) -> bool:
+def holds_picture(file: File | Path) -> bool:
     """Whether it begins like a still one, whatever its name."""
+    opening = nullcontext(file) if isinstance(file, Path) else file.open()
     try:
-        with open_picture(path, path.name) as opened:
+        with opening as content, open_picture(content, file.name) as opened:
             return not is_animated(opened)
     except ShowtellError as error:  # The other errors are those of a damaged picture.
         return not isinstance(error, NoPictureError)

@@ -7,7 +7,7 @@ photos exceed.
 import asyncio
 import re
 import threading
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,9 +26,9 @@ from showtell_proto.commands import Expecting, Result
 from showtell_proto.sight import Instances, Roi
 from showtell_status.api import Service
 
-MAX_FILES = 1000
+MAX_FILES = MAX_EXPECTED = 1000
 MAX_TEXT_BYTES = 4096
-"""For the field `name`, and for the headers of one part."""
+"""For the field `name`, for each `expect`, and for the headers of one part."""
 BINARY = {"type": "string", "format": "binary"}
 
 
@@ -64,6 +64,7 @@ class Upload:
         self.sent_as: dict[Path, str] = {}
         self.calibration: Path | None = None
         self.name: str | None = None
+        self.expected: list[str] = []
         self._called: dict[Path, str] = {}
 
     def add(self, sent_as: str, is_calibration: bool = False) -> Path:
@@ -95,6 +96,7 @@ class _Form:
     def __init__(self, upload: Upload, boundary: bytes) -> None:
         self._upload = upload
         self._headers, self._name = bytearray(), bytearray()
+        self._expected: list[bytearray] = []
         self._target: Path | bytearray | None = None
         self._is_whole = False
         self.write = MultipartParser(
@@ -114,6 +116,7 @@ class _Form:
             raise FormParserError
         try:
             self._upload.name = self._name.decode() if self._name else None
+            self._upload.expected = [each.decode() for each in self._expected if each]
         except UnicodeDecodeError:
             raise ShowtellError("The name must be sent as UTF-8.") from None
 
@@ -128,6 +131,11 @@ class _Form:
         self._target = None
         if part == b"name":
             self._target = self._name = bytearray()
+        elif part == b"expect":
+            if len(self._expected) >= MAX_EXPECTED:
+                raise ShowtellError(f"At most {MAX_EXPECTED:,} names can be expected.", "too_large")
+            self._expected.append(target := bytearray())
+            self._target = target
         elif part == b"files" or (part == b"calibration" and sent_as):
             self._target = self._upload.add(sent_as or "a file", part == b"calibration")
 
@@ -194,7 +202,9 @@ async def _received(request: Request, service: Service) -> AsyncIterator[Upload]
 Received = Annotated[Upload, Depends(_received)]
 
 
-def described(*required: str, bare: str | None = None, **fields: dict[str, str]) -> dict[str, Any]:
+def described(
+    *required: str, bare: str | None = None, **fields: Mapping[str, object]
+) -> dict[str, Any]:
     """An upload's body for /openapi.json. `bare` is the media type of one sent without a form."""
     properties = {"files": {"type": "array", "items": BINARY}, **fields}
     form = {"type": "object", "properties": properties, "required": ["files", *required]}
