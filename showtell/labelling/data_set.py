@@ -1,6 +1,8 @@
 """Gathers a data set in a draft, which appears in its folder only when it is whole."""
 
-from collections.abc import Callable, Iterable, Sequence
+import errno
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from showtell.labelling.review import review_page
 from showtell.labelling.sampling import Duplicates, Stems, as_text, sampled
 from showtell.labelling.splits import split_up
 from showtell_common.errors import ShowtellError
-from showtell_common.files import unused_path
+from showtell_common.files import _draft, unused_path
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.resampling import size_of
 from showtell_common.media.folders import is_hidden
@@ -32,6 +34,8 @@ class Choices:
     """The seconds between the frames of a video that are searched."""
     sure: float
     """The confidence that each label of a picture needs."""
+    doubt: float
+    """The confidence above which a thing without a name may be a taught object."""
     keep_empty: bool
 
 
@@ -84,7 +88,8 @@ class DataSet:
             (self._root / SET_ASIDE).rmdir()
         kind.write(self._root, classes, kept)
         notes = self._summary(classes, kept)
-        (self._root / REVIEW).write_text(review_page(classes, self.pictures, notes), "utf-8")
+        page = review_page(classes, self.pictures, notes, self._choices.doubt)
+        (self._root / REVIEW).write_text(page, "utf-8")
         return notes
 
     def _picture(self, file: Path, number: int, frame: Frame, found: list[Found]) -> Picture:
@@ -92,7 +97,7 @@ class DataSet:
         stem = self._stems.give(file, number if is_video else None)
         things = [inside(each, size) for each in found]
         picture = Picture(stem, size, as_text(file.name), frame.time if is_video else None, things)
-        picture.doubt = doubt_about(picture, self._choices.sure)
+        picture.doubt = doubt_about(picture, self._choices.sure, self._choices.doubt)
         if not (picture.doubt or picture.labels or self._choices.keep_empty):
             picture.doubt = NOTHING
         picture.path = f"{SET_ASIDE}/{picture.file_name}"
@@ -115,12 +120,19 @@ class DataSet:
         return [*notes, NO_VALIDATION] if kept and not held_out else notes
 
 
-def place_for_draft(out: Path) -> Path:
-    """Refuses a folder that is in use. An empty one gets the draft, as it may be a disk's top."""
+@contextmanager
+def draft_for(out: Path) -> Iterator[Path]:
+    """Refuses a folder that is in use. An empty one holds the draft, as it may be a disk's top."""
     if not _is_vacant(out):
         raise ShowtellError(f"{out} exists already; name a new or empty folder.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    return out if out.is_dir() else out.parent
+    try:
+        with _draft(out if out.is_dir() else out.parent) as draft:
+            yield draft
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise ShowtellError(f"There is no room for {out}: {error.strerror}.") from None
 
 
 def publish(draft: Path, out: Path) -> Path:

@@ -11,9 +11,6 @@ from showtell.labelling.picture import Picture
 from showtell_common.imaging.regions import Region
 from showtell_proto.work import Found
 
-MAY_BE_TAUGHT = 0.25
-"""Above this confidence, a thing without a name is a doubt. If it is higher, more pictures are
-kept, and more taught objects in them have no label."""
 SHARED = 0.5
 """A thing is part of another if more than this share of it lies within that one."""
 SAME_PLACE = 0.5
@@ -23,8 +20,8 @@ GAP_FRAMES = 3
 NOTHING = "No taught object was found."
 
 
-def doubt_about(picture: Picture, sure: float) -> str | None:
-    """What speaks against a picture by itself. `sure` is the confidence that a label needs."""
+def doubt_about(picture: Picture, sure: float, doubt: float) -> str | None:
+    """What speaks against a picture by itself."""
     labels = picture.labels
     for label in labels:
         if label.confidence < sure:
@@ -32,8 +29,8 @@ def doubt_about(picture: Picture, sure: float) -> str | None:
     for thing in _unnamed(picture):
         if thing.candidates:
             return f"A thing may be “{'” or “'.join(thing.candidates)}”."
-        if thing.confidence > MAY_BE_TAUGHT:
-            return "A thing without a name may be a taught object."
+        if thing.confidence > doubt:
+            return f"A thing without a name may be a taught object ({thing.confidence:.0%})."
     for one, other in combinations(labels, 2):
         if _is_part(one, other) or _is_part(other, one):
             return f"“{one.name}” overlaps another label, so one thing may have two."

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from html import escape
 from urllib.parse import quote
 
-from showtell.labelling.doubts import MAY_BE_TAUGHT
 from showtell.labelling.picture import NOTICE, Picture, Split
 
 HEADINGS: dict[Split | None, str] = {"train": "Training", "val": "Validation", None: "Set aside"}
@@ -34,7 +33,10 @@ a:hover svg, a:hover bdi { opacity: 0.15 }
 """
 
 
-def review_page(classes: Sequence[str], pictures: Sequence[Picture], notes: Sequence[str]) -> str:
+def review_page(
+    classes: Sequence[str], pictures: Sequence[Picture], notes: Sequence[str], doubt: float
+) -> str:
+    """A picture that is set aside also shows the nameless things with a confidence over `doubt`."""
     # Steps of the golden angle keep the hues of any number of classes apart.
     colours = {name: f"hsl({137.5 * place} 90% 65%)" for place, name in enumerate(classes)}
     parts = {split: [e for e in pictures if e.split == split] for split in HEADINGS}
@@ -46,16 +48,16 @@ def review_page(classes: Sequence[str], pictures: Sequence[Picture], notes: Sequ
     lines.append("</table>")
     for split, part in parts.items():
         if part:
-            figures = (_figure(each, colours) for each in part)
+            figures = (_figure(each, colours, doubt) for each in part)
             lines += [f"<h2>{HEADINGS[split]} ({len(part)})</h2><section>", *figures, "</section>"]
     return "\n".join(lines)
 
 
-def _figure(picture: Picture, colours: dict[str, str]) -> str:
+def _figure(picture: Picture, colours: dict[str, str], doubt: float) -> str:
     (width, height), address = picture.size, quote(picture.path)
     outlines, tags = "", ""
     for thing in picture.things:
-        may_be_taught = thing.candidates or thing.confidence > MAY_BE_TAUGHT
+        may_be_taught = thing.candidates or thing.confidence > doubt
         if thing.name or (picture.doubt and may_be_taught):
             colour = colours.get(thing.name or "", "silver")
             points = " ".join(f"{x},{y}" for x, y in thing.outline)
@@ -70,10 +72,10 @@ def _figure(picture: Picture, colours: dict[str, str]) -> str:
         caption += f", at {picture.time:.1f} s"
     elif not picture.source.startswith(f"{picture.stem}."):
         caption += f", from {picture.source}"
-    doubt = f"<br><b>{escape(picture.doubt)}</b>" if picture.doubt else ""
+    reason = f"<br><b>{escape(picture.doubt)}</b>" if picture.doubt else ""
     return (
         f'<figure><a href="{address}"><img loading="lazy" src="{address}" width="{width}" '
         f'height="{height}" alt="{escape(", ".join(picture.names) or "No label")}">'
         f'<svg viewBox="0 0 {width} {height}">{outlines}</svg>{tags}</a>'
-        f"<figcaption>{escape(caption)}{doubt}</figcaption></figure>"
+        f"<figcaption>{escape(caption)}{reason}</figcaption></figure>"
     )

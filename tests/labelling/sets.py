@@ -11,7 +11,7 @@ from showtell_common.media.frame import Frame
 from showtell_proto.work import Found
 
 NAMES = ["cup", 'Sam\'s "big": mug', "007", "no", "1e3", "茶碗 🍵", "<b>#1, [x]</b>"]
-USUAL = Choices(every=0.5, sure=0.6, keep_empty=False)
+USUAL = Choices(every=0.5, sure=0.6, doubt=0.15, keep_empty=False)
 _seeds = count()
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from pillow_heif import from_pillow
 from pycocotools.coco import COCO
 
 from showtell.labelling import sampling
-from showtell.labelling.data_set import Choices, DataSet, place_for_draft, publish
+from showtell.labelling.data_set import DataSet, draft_for, publish
 from showtell.labelling.formats import Coco, Yolo
 from showtell_common.errors import ShowtellError
 from showtell_common.media.frame import Frame
@@ -104,7 +105,7 @@ ELSEWHERE = (100, 60, 40, 40)
         (thing(None, (22, 32, 10, 6), 0.4), True),  # the print on the cup
         (thing("cup", ELSEWHERE), True),
         (thing(None, ELSEWHERE, 0.4), False),
-        (thing(None, ELSEWHERE, 0.2, candidates=["no", "007"]), False),
+        (thing(None, ELSEWHERE, 0.1, candidates=["no", "007"]), False),
         (thing("no", ELSEWHERE, 0.55), False),
         (thing("cup", (22, 32, 10, 6)), False),
     ],
@@ -129,7 +130,7 @@ def test_frames_in_which_an_object_is_missed_or_loses_its_name_are_set_aside(tmp
 
 def test_an_empty_picture_is_background_only_on_request(tmp_path):
     build(tmp_path / "usual", {"a.jpg": [[]]})
-    build(tmp_path / "kept", {"a.jpg": [[]]}, choices=Choices(0.5, 0.6, keep_empty=True))
+    build(tmp_path / "kept", {"a.jpg": [[]]}, choices=replace(USUAL, keep_empty=True))
     assert stems(tmp_path / "usual/set-aside") == ["a"]
     assert (tmp_path / "kept/labels/train/a.txt").read_text() == ""
 
@@ -195,10 +196,12 @@ def test_too_many_files_are_refused_before_any_is_read(tmp_path):
 
 def test_a_folder_in_use_is_refused_and_one_that_fills_meanwhile_is_left_alone(tmp_path):
     (out := tmp_path / "set").mkdir()
-    build(draft := place_for_draft(out) / ".draft", {"a.jpg": [[thing()]]})
-    (out / "data.yaml").write_text("mine")
+    with draft_for(out) as draft:
+        build(draft, {"a.jpg": [[thing()]]})
+        (out / "data.yaml").write_text("mine")
+        assert publish(draft, out) == tmp_path / "set-2"
     for taken in (out, out / "data.yaml"):
-        with pytest.raises(ShowtellError, match="exists already"):
-            place_for_draft(taken)
-    assert publish(draft, out) == tmp_path / "set-2" and (tmp_path / "set-2/review.html").exists()
+        with pytest.raises(ShowtellError, match="exists already"), draft_for(taken):
+            pass
+    assert stems(tmp_path / "set-2/images/train") == ["a"]
     assert [each.read_text() for each in out.iterdir()] == ["mine"]
