@@ -15,10 +15,10 @@ from showtell.api.results import Answer, LivePercept
 from showtell.api.watching import Watch
 from showtell.runtime.pipeline import Watcher
 from showtell.runtime.session import Session, settle_features, state_of
+from showtell_common.checking import with_warnings
 from showtell_common.config.loading import load_settings
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
-from showtell_common.language.twins import with_final_twins
 from showtell_common.media.bundles import read_together, visible
 from showtell_common.media.file import File
 from showtell_common.media.frame import Frame
@@ -137,7 +137,7 @@ class Memory(Methods):
                 raise ShowtellError(cause, "conflict")
             orders.append(commands.TeachFootage(name=name, footage=footage))
         changes = [self._session().ask(order).changes[-1] for order in orders]
-        return with_final_twins(changes, self._session())
+        return with_warnings(changes, self._session())
 
     def _teach_collection(
         self, path: Path, name: str | None, calibration: Path | None, skipped: Skipped
@@ -153,7 +153,7 @@ class Memory(Methods):
                     if error.reason == "unavailable":
                         raise
                     skipped.append(f"{lesson.source}: {error}")
-        return with_final_twins(changes, self._session())
+        return with_warnings(changes, self._session())
 
     def _recognize(
         self, files: list[File], calibration: Path | None, skipped: Skipped

@@ -29,6 +29,7 @@ from showtell.cli.models import models
 from showtell.cli.tools import calibrate, evaluate
 from showtell.cli.tools.bench import bench
 from showtell.cli.tools.demo import demo
+from showtell.cli.tools.label import label
 from showtell.cli.tools.replay import record, replay
 from showtell.cli.tools.speech import check_speech
 from showtell.cli.tools.train import train
@@ -40,7 +41,7 @@ from showtell_common.media.quiet import quiet_pillow
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Running": [running.up, demo, running.run, running.token, status, doctor, remove_station],
-    "Files": [files.teach, files.recognize, find, evaluate.evaluate],
+    "Files": [files.teach, files.recognize, find, label, evaluate.evaluate],
     "Tools": [models, bench, calibrate.calibrate, check_speech, record, replay],
     "Objects": [
         objects.objects,
@@ -48,6 +49,9 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         objects.forget,
         objects.lessons,
         objects.undo,
+        objects.move,
+        objects.check,
+        objects.history,
         objects.log,
         features,
         backup.export,
