@@ -38,7 +38,9 @@ def label(
     doubt: Annotated[
         float,
         Option(
-            min=0, max=1, help="Set a picture aside if a thing without a name has more confidence."
+            min=0,
+            max=1,
+            help="Set a picture aside if a nameless thing has more confidence than this.",
         ),
     ] = 0.15,
     keep_empty: Annotated[
