@@ -87,7 +87,7 @@ def test_dropped_files_are_taught_and_reported_backed_up_and_restored(chromium, 
     assert sorted(lesson["name"] for lesson in system.get("/api/lessons")) == taught
 
     drop(page.locator("#objects-title"), pens.rename(tmp_path / "other pen"))
-    reported("These look the same", "I can't tell “other pen” from “pen”")
+    reported("Worth a look", "I can't tell “other pen” from “pen”")
 
 
 def test_the_example_page_recognises_from_its_own_origin(chromium, system, own_site, tmp_path):

@@ -67,7 +67,7 @@ def colour_of(thing):
 
 
 def is_picture_of(thing, jpeg):
-    return np.allclose(decode(jpeg)[32, 32], colour_of(thing), atol=8)
+    return np.allclose(decode(jpeg)[28:36, 28:36].mean(axis=(0, 1)), colour_of(thing), atol=8)
 
 
 def footage_of(thing, sides=range(5)):

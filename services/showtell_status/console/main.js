@@ -2,7 +2,10 @@
 
 import "./camera/objects.js";
 import "./camera/stage.js";
+import "./history/history.js";
+import "./history/review.js";
 import "./objects/backup.js";
+import "./objects/check.js";
 import "./objects/details.js";
 import "./objects/dropping.js";
 import "./objects/gallery.js";
@@ -32,7 +35,7 @@ function route(event) {
   const view = views.find((each) => each.id === name) ?? views[0];
   for (const each of views) each.hidden = each !== view;
   for (const link of document.querySelectorAll(".top nav a")) {
-    link.ariaCurrent = link.hash === `#${view.id}` ? "page" : null;
+    link.ariaCurrent = link.hash === `#${view.dataset.under ?? view.id}` ? "page" : null;
   }
   const heading = view.querySelector("h1");
   document.title = `${heading.textContent} · showtell`;

@@ -1,21 +1,16 @@
 // Backup and restore, with the zip of `showtell export` and `showtell import`.
 
 import { download, upload } from "../shell/api.js";
-import { byId, counted, element } from "../shell/dom.js";
+import { byId, counted, saveFile } from "../shell/dom.js";
 import { agrees } from "../shell/notices.js";
 import { refreshKnowledge } from "../shell/sync.js";
 import { showReport } from "./report.js";
 
-/** A browser reads the address of a download some time after the click. */
-const DOWNLOAD_MS = 60_000;
-
 byId("back-up").onclick = () =>
   showReport("Making a backup…", async (signal) => {
     const response = await download("/api/backup", signal);
-    const href = URL.createObjectURL(await response.blob());
     const name = `showtell-${new Date().toISOString().slice(0, 10)}.zip`;
-    element("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+    saveFile(await response.blob(), name);
     const lost = Number(response.headers.get("Showtell-Left-Out"));
     const damage = `Left out because of damage: ${lost}. “showtell export” names the parts.`;
     return ["The backup is ready", [{ title: name, text: lost ? damage : "It is among your downloads.", failed: lost > 0 }]];

@@ -40,7 +40,7 @@ function sections({ lessons, notes }) {
     folded: [`${counted(used.length, "picture")} used`, used],
   }));
   const warnings = lessons.map(({ warning }) => warning).filter(Boolean);
-  const first = warnings.length ? [{ title: "These look the same", lines: warnings }] : [];
+  const first = warnings.length ? [{ title: "Worth a look", lines: warnings }] : [];
   return [...first, ...taught, ...(notes.length ? [{ title: "Passed over", lines: notes }] : [])];
 }
 

@@ -2,21 +2,23 @@
 
 import { call } from "../shell/api.js";
 import { counted, element, setList } from "../shell/dom.js";
-import { agrees, toast } from "../shell/notices.js";
+import { agrees, askName, toast } from "../shell/notices.js";
+import { state, update } from "../shell/state.js";
 import { refreshKnowledge } from "../shell/sync.js";
 
-/** `report` makes a sentence of the change. */
-async function edit(report, ...request) {
+/** `report` makes a sentence of the change, or of the last one if there are several. */
+export async function edit(report, ...request) {
   try {
-    await announce(await call(...request), report);
+    await announce([await call(...request)].flat().at(-1), report);
   } catch (error) {
     toast(error.message);
   }
 }
 
 async function announce(change, report) {
+  update({ edits: state.edits + 1 });
   await refreshKnowledge();
-  const isUndoable = change.step !== null && change.action !== "undo";
+  const isUndoable = change.step != null && change.action !== "undo";
   toast(report(change), isUndoable ? () => undoStep(change.step) : null);
 }
 
@@ -43,11 +45,17 @@ export async function forget({ id, name, cover }) {
   }
 }
 
+/** `path` is that of a lesson or a view. Without a name, it asks for one and shows `view`. */
+export async function move(path, view, name) {
+  name ??= await askName("It moves to that object, which may be a new one.", { view, action: "Move" });
+  if (name) await edit((change) => `Moved it to “${change.name}”.`, path, "PATCH", { name });
+}
+
 export async function removeView(view) {
-  const text = "Remove a view that shows a hand, the room or another object.";
-  if (await agrees({ title: "Remove this view?", text, action: "Remove", view })) {
-    await edit(() => "Removed the view.", `/api/views/${view}`, "DELETE");
-  }
+  const text = "Remove a view that shows a hand or the room. Move one that shows another object.";
+  const choice = await agrees({ title: "Remove this view?", text, action: "Remove", other: "Move…", view });
+  if (choice === "other") await move(`/api/views/${view}`, view);
+  else if (choice) await edit(() => "Removed the view.", `/api/views/${view}`, "DELETE");
 }
 
 async function erase({ id, views }, about) {
@@ -65,12 +73,14 @@ export function setLessons(list, lessons, most = Infinity) {
     const when = new Date(1000 * lesson.time).toLocaleString([], style);
     const where = lesson.station ? `station ${lesson.station}` : "from files";
     const facts = [counted(lesson.views, "view"), where, when].join(" · ");
-    const ariaLabel = `Erase the lesson about ${about} of ${when}`;
+    const button = (verb, onclick) =>
+      element("button", { className: "small changes", ariaLabel: `${verb} the lesson about ${about} of ${when}`, onclick }, verb);
     return element(
       "li",
       {},
       element("p", {}, element("bdi", {}, about), element("span", { className: "quiet" }, facts)),
-      element("button", { className: "small changes", ariaLabel, onclick: () => erase(lesson, about) }, "Erase"),
+      lesson.name ? button("Move", () => move(`/api/lessons/${lesson.id}`)) : "",
+      button("Erase", () => erase(lesson, about)),
     );
   });
 }

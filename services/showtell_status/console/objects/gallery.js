@@ -38,7 +38,7 @@ function draw({ objects, lessons }) {
   const summary = search.value ? `${found.length} of ${all}` : `${all}, ${counted(views, "view")}`;
   setText(byId("objects-summary"), summary);
   byId("no-objects").hidden = objects.length > 0;
-  search.hidden = byId("back-up").hidden = !objects.length;
+  search.hidden = byId("back-up").hidden = byId("open-check").hidden = !objects.length;
   byId("recent").hidden = !lessons.length;
   setLessons(byId("recent-lessons"), lessons, LESSONS_LISTED);
 }

@@ -1,4 +1,5 @@
-// Stored views, drawn with all but the object faded.
+// Stored views, drawn with all but the object faded. In place of a view's id, each function also
+// takes the address of a picture in the history, which is cut out already.
 
 import { request } from "./api.js";
 import { element } from "./dom.js";
@@ -7,8 +8,8 @@ const FADED = 0.16;
 const KEPT = 400;
 const cache = new Map();
 
-async function pixels(view, part) {
-  const response = await request(`/api/views/${view}/${part}`);
+async function pixels(address) {
+  const response = await request(address);
   const picture = await createImageBitmap(await response.blob());
   const { width, height } = picture;
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
@@ -17,19 +18,20 @@ async function pixels(view, part) {
 }
 
 async function cutOut(view) {
-  const [picture, mask] = await Promise.all([pixels(view, "picture"), pixels(view, "mask")]);
+  if (view.startsWith("/")) return pixels(view);
+  const [picture, mask] = await Promise.all(["picture", "mask"].map((part) => pixels(`/api/views/${view}/${part}`)));
   for (let at = 0; at < picture.data.length; at += 4) {
     picture.data[at + 3] = Math.max(mask.data[at], 255 * FADED);
   }
   return picture;
 }
 
-export async function drawView(canvas, view) {
-  canvas.dataset.view = view;
+export async function drawView(canvas, id) {
+  const view = (canvas.dataset.view = String(id));
   if (!cache.has(view)) cache.set(view, cutOut(view));
   if (cache.size > KEPT) cache.delete(cache.keys().next().value);
   const picture = await cache.get(view).catch(() => void cache.delete(view));
-  if (!picture || canvas.dataset.view !== String(view)) return;
+  if (!picture || canvas.dataset.view !== view) return;
   Object.assign(canvas, { width: picture.width, height: picture.height });
   canvas.getContext("2d").putImageData(picture, 0, 0);
 }
@@ -37,7 +39,7 @@ export async function drawView(canvas, view) {
 const nearScreen = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
     nearScreen.unobserve(target);
-    drawView(target, Number(target.dataset.view));
+    drawView(target, target.dataset.view);
   }
 });
 

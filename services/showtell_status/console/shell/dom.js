@@ -40,3 +40,14 @@ export function duration(seconds) {
   const [size, unit] = units.find(([size]) => seconds >= size) ?? [1, "s"];
   return `${Math.floor(seconds / size)} ${unit}`;
 }
+
+export const percent = (share) => Math.round(100 * share);
+
+/** A browser reads the address of a download some time after the click. */
+const DOWNLOAD_MS = 60_000;
+
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}

@@ -1,7 +1,8 @@
 // Passing messages, and the question before anything is erased.
 
+import { call } from "./api.js";
 import { drawView } from "./cutouts.js";
-import { byId, element } from "./dom.js";
+import { byId, element, setList } from "./dom.js";
 import { state } from "./state.js";
 
 const TOAST_MS = 6000;
@@ -20,10 +21,26 @@ export function toast(sentence, undo) {
   fading = setTimeout(() => note.replaceChildren(), TOAST_MS);
 }
 
+/** Fills the list that each box for a name completes from. */
+export async function offerNames() {
+  const objects = await call("/api/objects").catch(() => []);
+  setList(byId("names"), objects.map(({ name }) => name).sort(), (value) => element("option", { value }));
+}
+
+function illustrate(dialog, view) {
+  const picture = dialog.querySelector("canvas");
+  picture.hidden = view == null;
+  picture.width = 0;
+  if (view != null) drawView(picture, view);
+}
+
 /** Resolves to the name that the user types, or to null. */
-export function askName(text) {
+export function askName(text, { view, action = "Teach" } = {}) {
   const [dialog, box] = [byId("naming"), byId("naming-name")];
   byId("naming-text").textContent = text;
+  byId("naming-yes").textContent = action;
+  illustrate(dialog, view);
+  offerNames();
   box.value = dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
@@ -36,18 +53,17 @@ export function askName(text) {
   });
 }
 
-/** Resolves to true if the user chooses `action`. `view` is a stored view to show. */
-export function agrees({ title, text, action, view }) {
+/** Resolves to "yes" for `action`, to "other" for `other`, and else to "". `view` is shown. */
+export function agrees({ title, text, action, other, view }) {
   byId("question-title").textContent = title;
   byId("question-text").textContent = text;
   byId("question-yes").textContent = action;
-  const picture = question.querySelector("canvas");
-  picture.hidden = view == null;
-  if (view != null) drawView(picture, view);
+  Object.assign(byId("question-other"), { textContent: other, hidden: !other });
+  illustrate(question, view);
   question.returnValue = "";
   question.showModal();
   return new Promise((resolve) => {
-    question.onclose = () => resolve(question.returnValue === "yes");
+    question.onclose = () => resolve(question.returnValue);
   });
 }
 

@@ -23,6 +23,8 @@ export const state = {
   objects: null,
   lessons: [],
   memory: null,
+  /** Counts the changes that this tab has made to memory. */
+  edits: 0,
   /** The action that an undo at this station would reverse. */
   lastStep: null,
 };
