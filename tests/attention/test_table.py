@@ -10,7 +10,7 @@ from showtell_dialogue.conversation import Conversation
 from showtell_dialogue.language import Language
 from showtell_dialogue.lexicon import Lexicon
 from showtell_dialogue.sightings import Sightings
-from showtell_proto.commands import DescribeObject, ListLessons, ReadView
+from showtell_proto.commands import DescribeObject, ListLessons, ReadView, SetKit
 from showtell_proto.talk import Heard
 from showtell_vision.vision import Vision
 from tests.attention.table import Table
@@ -61,6 +61,8 @@ def test_three_are_named_two_are_exchanged_and_one_is_taken(table_of):
     assert [each.type for each in table.events].count("appeared") == 3
     assert ask(table, "what's on the table?") == f"I see “{CUP}”, “{BOX}”, “{BOTTLE}”."
 
+    assert table.do(SetKit(station="main")).changes
+
     assert table.play(21).name == CUP
     assert table.names() == [BOX, CUP, BOTTLE]
     assert (
@@ -68,8 +70,12 @@ def test_three_are_named_two_are_exchanged_and_one_is_taken(table_of):
         == f"I can see “{BOX}” now, on the left at the station main."
     )
 
-    table.play(26)
+    assert not any(each.kit for each in table.events)  # for all the handling
+
+    table.play(29)
     assert table.names() == [BOX, CUP]
+    assert [(each.type, each.name) for each in table.events if each.kit] == [("missing", BOTTLE)]
+    assert ask(table, "is everything there?") == f"Missing: “{BOTTLE}”."
     assert [each.name for each in table.events if each.track == bottle.track] == [
         None,
         BOTTLE,
@@ -109,6 +115,7 @@ def test_what_lay_there_before_the_camera_started_is_found_or_can_be_boxed(table
     lessons = table.do(ListLessons()).lessons
     table.play(25)
     assert [name for name in table.names() if name] == [CUP, BOX]
+    assert (table.percept.counting, table.percept.counts) == ("ready", {CUP: 1, BOX: 1})
     assert table.do(ListLessons()).lessons == lessons
 
     table.drawn = (390, 165, 60, 110)

@@ -117,6 +117,19 @@ def test_only_a_station_that_keeps_count_searches_while_something_moves(is_count
     assert (0 < steps[-1].view.coverage.lag < 3) == is_counting
 
 
+def test_the_track_of_a_taken_thing_does_not_stay_on_its_twin():
+    station, left, right = Station(), (100, 90, 30, 30), (140, 90, 30, 30)
+    one = np.full_like(room_with(), 150)
+    one[area(left)] = texture(7, 30, 30, grain=5)
+    both = one.copy()
+    both[area(right)] = one[area(left)]
+    station.watch(1, both, loose=[left, right])
+    for box in (left, right):
+        tracks = station.see(both, loose=[left, right], drawn=box).view.tracks
+    assert len(station.watch(2, both, loose=[left, right])[-1].view.tracks) == 2
+    assert [e.id for e in station.watch(2, one, loose=[left])[-1].view.tracks] == [tracks[0].id]
+
+
 def test_a_thing_that_moves_in_a_hand_is_held_and_one_under_a_hand_is_not():
     station, hand = Station(), (130, 140, 60, 100)
     assert not ids(station.watch(2, room_with(THING), loose=[THING], hand=hand))

@@ -53,7 +53,7 @@ def is_right(kind, name, reply):
     return {
         "gone": f"Okay, I'll tell you when “{name}” is gone.",
         "back": f"Okay, I'll tell you when I see “{name}”.",
-        "in_view": "I count 2." if name else "I count 5.",
+        "in_view": f"I count 2 of “{name}”." if name else "I count 5.",
         "in_memory": "I know 7 objects.",
         "similar": f"“{name}”",
         "named": f"Shall I learn this as “{name}”?",

@@ -165,8 +165,14 @@ class Tracker:
         return [each for each in self.tracks if each.is_still or each.measured_at == time]
 
     def _drop_doubles(self) -> None:
-        """Two tracks come to one thing when the detector first sees it in parts."""
+        """Two tracks come to one thing if it is first seen in parts, or if one jumps to a twin."""
         time = self._prepared.time
+        placed = [each for each in self._present() if each.state == "placed"]
+        for older, newer in combinations(sorted(placed, key=lambda each: each.moved_at), 2):
+            is_near = math.dist(*((e.box.x, e.box.y) for e in (older, newer))) < older.box.side / 4
+            is_double = is_near and older.box.overlap(newer.box) > WINDOWS.same_area
+            if is_double and newer in self.tracks and _are_one(newer.measured, older):
+                self.tracks.remove(newer)
         present = self._present()
         present.sort(key=lambda each: (each.state != "found", each.views > 0, each.score))
         for lesser, better in combinations(present, 2):

@@ -27,7 +27,10 @@ class Counts:
         names = {each.name for each in meant}
         counts = {each: n for each, n in percept.counts.items() if each in names}
         unknown = 0 if name else sum(each.object is None for each in percept.objects)
-        if total := sum(counts.values()) + unknown:
+        if name and len(counts) == 1:
+            ((only, count),) = counts.items()
+            parts = [state.say("counted_one_kind", count=count, name=only)]
+        elif total := sum(counts.values()) + unknown:
             parts = [state.say("counted", count=total), *self._listing("there", counts)]
         else:
             parts = [state.say("none_in_view" if name else "nothing", names=lexicon.list_of(meant))]
