@@ -13,9 +13,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from showtell.api.frames import CameraFrame as CameraFrame
     from showtell.api.memory import Memory as Memory
     from showtell.api.memory import open as open
     from showtell.api.results import Answer as Answer
+    from showtell.api.results import LiveObject as LiveObject
     from showtell.api.results import LivePercept as LivePercept
     from showtell.api.results import Scene as Scene
     from showtell.api.results import Thing as Thing
@@ -28,8 +30,9 @@ if TYPE_CHECKING:
 else:
     # Each name is loaded when it is first used, since every service imports this package too.
     _MODULES = {
+        "showtell.api.frames": ("CameraFrame",),
         "showtell.api.memory": ("Memory", "open"),
-        "showtell.api.results": ("Answer", "LivePercept", "Scene", "Thing"),
+        "showtell.api.results": ("Answer", "LiveObject", "LivePercept", "Scene", "Thing"),
         "showtell.client": ("Client",),
         "showtell_common.errors": ("ShowtellError",),
         "showtell_proto.events": ("ObjectEvent",),

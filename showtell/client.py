@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 
 from showtell.api.failures import explained
 from showtell.api.methods import Methods, Skipped, checked_name
-from showtell.api.results import Answer
+from showtell.api.results import Answer, LivePercept
 from showtell_common.config.loading import load_settings
 from showtell_common.errors import STATUS_CODES, ShowtellError
 from showtell_common.files import scratch_folder
@@ -33,7 +33,7 @@ __all__ = ["Client", "Event", "Heard", "ObjectEvent", "Percept", "Say", "Showtel
 log = logging.getLogger(__name__)
 Event = Percept | Heard | Say | ObjectEvent
 RECONNECT_SECONDS = 1.0
-_EVENTS: dict[str, type[Event]] = {"percept": Percept, "heard": Heard, "say": Say}
+_EVENTS: dict[str, type[Event]] = {"percept": LivePercept, "heard": Heard, "say": Say}
 _EVENTS |= dict.fromkeys(get_args(EventType), ObjectEvent)
 _REASONS = {code: reason for reason, code in reversed(STATUS_CODES.items())}
 
@@ -73,14 +73,14 @@ class Client(Methods):
     def close(self) -> None:
         self._http.close()
 
-    def percept(self, station: str = "main") -> Percept:
+    def percept(self, station: str = "main") -> LivePercept:
         """What the station sees now."""
-        return Percept(**self.call("GET", _at(station)))
+        return LivePercept(**self.call("GET", _at(station)))
 
     def name(
         self, name: str, station: str = "main", showing: str | None = None, *, replace: bool = False
     ) -> Change:
-        """Names what the station is being shown, or an earlier percept's `showing`.
+        """Names what the station is being shown, an earlier percept's `showing`, or a `track`.
 
         One that has been given another name is refused, unless `replace` corrects that lesson.
         """

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from showtell.api.failures import explained
+from showtell.api.frames import CameraFrame
 from showtell.api.holding import Hold
 from showtell.api.inputs import Input
 from showtell.api.methods import AnyPath, Methods, Skipped, checked_name, path_or_none
-from showtell.api.results import Answer, LivePercept
+from showtell.api.results import Answer, LiveObject, LivePercept
 from showtell.api.watching import Watch
 from showtell.runtime.pipeline import Watcher
 from showtell.runtime.session import Session, settle_features, state_of
@@ -68,7 +69,7 @@ class Memory(Methods):
                 hold.release(self)
 
     def watch(
-        self, source: int | AnyPath | Iterable[Input], **equipment: Any
+        self, source: int | AnyPath | Iterable[Input | CameraFrame], **equipment: Any
     ) -> Generator[LivePercept]:
         """Yields a percept for each frame of a camera, a video or any iterable of pictures.
 
@@ -78,27 +79,42 @@ class Memory(Methods):
 
         Each keyword is a station's setting, such as `rotate`, `zone` or `calibration`. `rate` says
         how many frames a second an iterable has. Without it, a list has 10, and an iterator is
-        timed by the clock.
+        timed by the clock. A `CameraFrame` brings its own time, or depth.
         """
         with explained():
             watch = Watch(self._session, self._settings, equipment)
             return self._noted(watch.of(source))
 
-    def name(self, name: str, percept: Percept | None = None, *, replace: bool = False) -> Change:
-        """Names what the latest percept of `watch` shows, or the one that is given.
+    def name(
+        self,
+        name: str,
+        percept: Percept | LiveObject | str | None = None,
+        *,
+        track: str | None = None,
+        replace: bool = False,
+    ) -> Change:
+        """Names what the latest percept of `watch` shows, or the percept that is given.
 
             memory.name("red cup")
+            memory.name("stapler", percept.objects[1])  # or track=percept.objects[1].track
 
         It goes on learning from the frames that follow, for as long as that object is shown.
         A showing that has another name is refused, unless `replace` corrects that lesson.
         """
+        if isinstance(percept, str):
+            percept, track = None, percept
         about = self._latest if percept is None else percept
-        if not isinstance(about, Percept):
+        showing: str | None
+        if isinstance(about, LiveObject):
+            station, showing = about._station, about.track
+        elif isinstance(about, Percept):
+            station, showing = about.station, track or about.showing
+        else:
             raise ShowtellError("There is no percept from watch to name.", "conflict")
-        order = commands.Teach(
-            station=about.station, showing=about.showing, name=checked_name(name), replace=replace
-        )
-        return self._session().ask(order).changes[-1]
+        with explained():
+            name = checked_name(name)
+            order = commands.Teach(station=station, showing=showing, name=name, replace=replace)
+            return self._session().ask(order).changes[-1]
 
     def objects(self) -> list[KnownObject]:
         return self._session().ask(commands.ListObjects()).objects

@@ -5,10 +5,11 @@ OpenCV and Pillow are loaded late, as the launcher uses `Client` and needs neith
 
 import base64
 import html
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +18,12 @@ from showtell_common.errors import ShowtellError
 from showtell_common.footage.inventory import Inventory, as_csv
 from showtell_common.media.file import File
 from showtell_proto.base import Box, Image, Message, Point
-from showtell_proto.percepts import FileVerdict, Percept
+from showtell_proto.percepts import FileVerdict, ObjectInView, Percept
 from showtell_proto.work import Found
 
 if TYPE_CHECKING:
+    from supervision import Detections
+
     from showtell.api.inputs import Input
 
 PREVIEW_SIDE = 640
@@ -31,9 +34,10 @@ PREVIEW_SIDE = 640
 class Picture:
     """A file's content, which is decoded when it is first needed, or the pixels themselves."""
 
-    content: bytes | Image = field(compare=False, repr=False)
+    content: bytes | Image | None = field(compare=False, repr=False)
+    """None for a station's frame, of which a client knows only the size."""
     size: tuple[int, int] | None = None
-    """Width and height of the user's own picture, if the pixels were shrunk as it was read."""
+    """Width and height of the user's own picture, unless the content has that size."""
 
     @classmethod
     def of(cls, file: File) -> Self:
@@ -41,13 +45,25 @@ class Picture:
             return cls(content.read())
 
     @cached_property
-    def pixels(self) -> Image:
+    def pixels(self) -> Image | None:
         from showtell.api.inputs import pixels_of
         from showtell_common.imaging.resampling import resized
 
         if isinstance(self.content, bytes):
             return pixels_of(self.content)
-        return resized(self.content, self.size) if self.size else self.content
+        if self.content is not None and self.size:
+            return resized(self.content, self.size)
+        return self.content
+
+    def masks(self, outlines: Sequence[Sequence[Point]]) -> NDArray[np.bool_]:
+        import cv2
+
+        height, width = self.size[::-1] if self.size else cast(Image, self.pixels).shape[:2]
+        masks = np.zeros((len(outlines), height, width), np.uint8)
+        for mask, outline in zip(masks, outlines, strict=True):
+            if outline:
+                cv2.fillPoly(mask, [np.array(outline, np.int32)], 1)
+        return masks.view(np.bool_)
 
 
 class Result(Message):
@@ -75,12 +91,40 @@ class Result(Message):
         scale = 1.0 if own is None else own.shape[1] / canvas.shape[1]
         return annotated(canvas, self._outlined(), scale)
 
+    def to_supervision(self) -> "Detections":
+        """Its things as `Detections` of the package supervision, which you install yourself.
+
+        marked = supervision.MaskAnnotator().annotate(frame, percept.to_supervision())
+        """
+        try:
+            from supervision import Detections
+        except ImportError as error:
+            sentence = f"This needs the package supervision; install it ({error})."
+            raise ShowtellError(sentence, "unavailable") from error
+
+        things, tracks = self._outlined(), self._tracker_ids()
+        boxes = np.array([each.box for each in things], np.float32).reshape(-1, 4)
+        return Detections(
+            xyxy=np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]),
+            mask=self._picture.masks([each.outline for each in things]) if self._picture else None,
+            confidence=np.array([each.confidence for each in things], np.float32),
+            # Objects count from 1, and the annotators refuse a negative class.
+            class_id=np.array([each.object or 0 for each in things], int),
+            tracker_id=None if tracks is None else np.array(tracks, int),
+            data={"class_name": np.array([each.name or "unknown" for each in things], str)},
+        )
+
     def about(self, picture: Picture | None) -> Self:
         self._picture = picture
+        for each in self._outlined():
+            each._picture = picture
         return self
 
-    def _outlined(self) -> Sequence[Found]:
+    def _outlined(self) -> Sequence["_Boxed"]:
         raise NotImplementedError
+
+    def _tracker_ids(self) -> list[int] | None:
+        return None
 
     def _repr_jpeg_(self) -> bytes | None:
         from showtell_common.imaging.codecs import encode_jpeg
@@ -99,27 +143,22 @@ class Result(Message):
 class _OneObject(Result):
     if TYPE_CHECKING:  # the fields are those of the message that it is mixed with
         name: str | None
+        object: int | None
         confidence: float
-        box: Box | None
         outline: list[Point]
 
     @property
     def mask(self) -> NDArray[np.bool_] | None:
-        """True inside the outline, at the size of `picture`. None without either."""
-        import cv2
+        """True inside the outline, at the size of the picture. None without either."""
+        return self._picture.masks([self.outline])[0] if self._picture and self.outline else None
 
-        if not self.outline or (own := self.picture) is None:
-            return None
-        mask = np.zeros(own.shape[:2], np.uint8)
-        cv2.fillPoly(mask, [np.array(self.outline, np.int32)], 1)
-        return mask.astype(np.bool_)
+    def _outlined(self) -> Sequence["_Boxed"]:
+        return [cast(_Boxed, self)] if getattr(self, "box", None) else []
 
-    def _outlined(self) -> Sequence[Found]:
-        if self.box is None:
-            return []
-        return [
-            Found(name=self.name, confidence=self.confidence, box=self.box, outline=self.outline)
-        ]
+
+class _Boxed(_OneObject):
+    if TYPE_CHECKING:
+        box: Box
 
 
 class Answer(FileVerdict, _OneObject):
@@ -133,7 +172,7 @@ class Answer(FileVerdict, _OneObject):
     source: str
 
 
-class Thing(Found, _OneObject):
+class Thing(Found, _Boxed):
     """One object that `find` has found. Its `name` is None if it is unknown."""
 
 
@@ -146,17 +185,40 @@ class Scene(Inventory, Result):
 
     objects: list[Thing]
 
-    def about(self, picture: Picture | None) -> Self:
-        for thing in self.objects:
-            thing.about(picture)
-        return super().about(picture)
-
-    def _outlined(self) -> Sequence[Found]:
+    def _outlined(self) -> Sequence[Thing]:
         return self.objects
 
 
+class LiveObject(ObjectInView, _Boxed):
+    """One of the things that are in view. `memory.name` can name it."""
+
+    _station: str = ""
+
+    def _tracker_ids(self) -> list[int]:
+        """A checksum stays the same from frame to frame, and nothing has to be kept for it."""
+        return [zlib.crc32(self.track.encode()) >> 1]
+
+
 class LivePercept(Percept, _OneObject):
-    """What `watch` sees in one frame, which is its `picture`."""
+    """What is seen in one frame. From `watch`, that frame is its `picture`.
+
+    for thing in percept.objects:
+        print(thing.track, thing.name, thing.confidence, thing.box, thing.position)
+    """
+
+    objects: list[LiveObject] = []  # type: ignore[assignment]  # narrowed, as a message is frozen
+    """All that is in view, the attended object first."""
+
+    def model_post_init(self, _: Any) -> None:
+        for each in self.objects:
+            each._station = self.station
+        self.about(Picture(None, self.frame_size) if self.frame_size else None)
+
+    def _outlined(self) -> Sequence[LiveObject]:
+        return self.objects
+
+    def _tracker_ids(self) -> list[int]:
+        return [number for each in self.objects for number in each._tracker_ids()]
 
 
 Each = TypeVar("Each", bound=Result)

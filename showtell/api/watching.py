@@ -6,10 +6,12 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Sized
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, cast
 
 from showtell.api.failures import as_path, explained
-from showtell.api.inputs import is_sequence, pixels_of
+from showtell.api.frames import CameraFrame, frame_of
+from showtell.api.inputs import is_sequence
 from showtell.api.results import LivePercept, Picture
 from showtell.runtime.session import Session
 from showtell_capture.cameras import check_station
@@ -27,7 +29,7 @@ from showtell_common.footage.watcher import station_for_files
 from showtell_common.imaging.resampling import Size, size_of
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import PICTURES_PER_SECOND, read_showing
-from showtell_proto.base import Image
+from showtell_proto.base import Box, Image
 from showtell_proto.commands import Perceive
 from showtell_proto.percepts import ObjectInView, Percept
 from showtell_proto.requests import new_id
@@ -55,6 +57,8 @@ class Watch:
         self._calibration = Calibration.load(file) if file else None
 
     def of(self, source: object) -> Percepts:
+        if isinstance(source, CameraFrame):
+            raise ShowtellError("Give a list or a generator of frames, and not one frame.")
         if is_sequence(source):
             return self._of_frames(self._timed(cast(Iterable[object], source)))
         if not isinstance(source, int | str | os.PathLike):
@@ -72,11 +76,14 @@ class Watch:
     def _timed(self, pictures: Iterable[object]) -> Generator[Frame]:
         """A list was filmed earlier, so the clock says nothing about it. An iterator is live."""
         rate = self._rate or (PICTURES_PER_SECOND if isinstance(pictures, Sized) else None)
-        began, first = time.time(), time.monotonic()
+        first, began, before = time.monotonic(), None, -math.inf
         for count, picture in enumerate(pictures):
             seconds = count / rate if rate else time.monotonic() - first
-            image = pixels_of(picture, f"Frame {count + 1}")
-            yield Frame(image, seconds, captured=began + seconds)
+            frame = frame_of(picture, name := f"Frame {count + 1}", seconds)
+            if frame.time < before:
+                raise ShowtellError(f"{name} has an earlier time than the frame before it.")
+            began, before = began or time.time() - frame.time, frame.time
+            yield replace(frame, captured=began + frame.time)
 
     def _of_frames(self, frames: Generator[Frame]) -> Percepts:
         station = self._station
@@ -113,7 +120,7 @@ class Watch:
         if frame.scale != 1:
             picture.size = _own_size(frame, loop.picture)
             percept = _enlarged(percept, frame.scale, picture.size)
-        return LivePercept(**dict(percept)).about(picture)
+        return LivePercept(**percept.model_dump()).about(picture)
 
 
 def _own_size(frame: Frame, picture: Image) -> Size:
@@ -127,14 +134,19 @@ def _own_size(frame: Frame, picture: Image) -> Size:
 def _enlarged(percept: Percept, scale: float, size: Size) -> Percept:
     """In pixels of the user's own frame, which reading has shrunk."""
 
-    def place(seen: Percept | ObjectInView) -> dict[str, object]:
-        return {
-            "box": seen.box and tuple(round(value * scale) for value in seen.box),
-            "outline": [(round(x * scale), round(y * scale)) for x, y in seen.outline],
-        }
+    def scaled(box: Box | None) -> tuple[int, ...] | None:
+        return box and tuple(round(value * scale) for value in box)
 
-    objects = [each.model_copy(update=place(each)) for each in percept.objects]
-    return percept.model_copy(update=place(percept) | {"objects": objects, "frame_size": size})
+    def place(seen: Percept | ObjectInView) -> dict[str, object]:
+        outline = [(round(x * scale), round(y * scale)) for x, y in seen.outline]
+        return {"box": scaled(seen.box), "outline": outline}
+
+    whole = {
+        "objects": [each.model_copy(update=place(each)) for each in percept.objects],
+        "hidden": [each.model_copy(update={"box": scaled(each.box)}) for each in percept.hidden],
+        "frame_size": size,
+    }
+    return percept.model_copy(update=place(percept) | whole)
 
 
 def _warn(damage: ShowtellError) -> None:

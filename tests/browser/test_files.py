@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests import scenes
 from tests.browser.console import BOX, CUP, OTHER
 from tests.running import showtell, up
+from tests.search.table import on_a_table
 
 pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -88,6 +89,31 @@ def test_dropped_files_are_taught_and_reported_backed_up_and_restored(chromium, 
 
     drop(page.locator("#objects-title"), pens.rename(tmp_path / "other pen"))
     reported("Worth a look", "I can't tell “other pen” from “pen”")
+
+
+def test_a_dropped_or_chosen_photo_is_searched(chromium, system, tmp_path):
+    photos = scenes.write_showing(tmp_path / "cup", f"bench {CUP}", count=4).iterdir()
+    files = [("files", (photo.name, photo.read_bytes())) for photo in photos]
+    system.http.post("/api/teach", data={"name": "<b>cup"}, files=files).raise_for_status()
+    table, _ = on_a_table((CUP, 60, 150, 170), (CUP, 380, 200, 170))
+    (photo := tmp_path / "table.jpg").write_bytes(scenes.jpeg(table))
+    tab = chromium.open(system.console)
+    found = tab.page.locator("#found")
+    expect(tab.lead).to_have_text("Offline")
+    drop(tab.page.locator("#stage"), photo)
+    expect(found.get_by_role("listitem")).to_have_text(["<b>cup \u00d7 2"])
+    expect(found.locator("polygon")).to_have_count(2)
+    tab.button("Done").click()
+
+    tab.page.set_viewport_size({"width": 360, "height": 640})
+    tab.go("Objects")
+    (damaged := tmp_path / "damaged.jpg").write_text("no picture")
+    with tab.page.expect_file_chooser() as chooser:
+        tab.button("Search a photo").click()
+    chooser.value.set_files([photo, damaged])
+    expect(found).to_contain_text("damaged.jpg is not a picture")
+    expect(found.locator("figure")).to_be_in_viewport(ratio=1)
+    assert len(system.get("/api/lessons")) == 1
 
 
 def test_the_example_page_recognises_from_its_own_origin(chromium, system, own_site, tmp_path):

@@ -228,6 +228,8 @@ def test_watching_lists_what_lies_there_and_a_videos_showings_have_tracks(tmp_pa
         for name in (CUP, BOX):
             memory.teach(name, film(name))
         *_, percept = memory.watch(images)
+        left = min(percept.objects, key=lambda each: each.box)
+        assert memory.name(CUP, track=left.track).object == left.object
         (answer,) = memory.recognize(scenes.encode_video(tmp_path / "table.mp4", images))
     assert [each.name for each in sorted(percept.objects, key=lambda each: each.box)] == [CUP, BOX]
     assert [each.name for each in answer.showings] == [CUP, BOX]
