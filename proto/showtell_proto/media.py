@@ -1,6 +1,6 @@
 """Pictures and backups on their way from and to a browser or a recorder."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,13 +14,27 @@ PIECE_BYTES = 2**17
 """Of a backup. Larger pieces would hold up the percepts that share their lane."""
 IMPORT_PATIENCE = 120.0
 """Seconds. Memory takes a large import in one step, and answers nothing meanwhile."""
+Seq = Annotated[int, Field(ge=0, lt=2**53)]
+"""A frame's number, which JavaScript can hold too."""
+_Focus = Annotated[float, Field(ge=1, le=1e6)]
+_Centre = Annotated[float, Field(ge=-1e6, le=1e6)]
+Intrinsics = tuple[_Focus, _Focus, _Centre, _Centre]
+"""A camera's fx, fy, cx and cy, in pixels."""
 
 
 class BrowserFrame(Message):
+    """A frame from a browser or another program that is a station's camera."""
+
     station: Station
     sender: str
     """Changes with each connection of a browser, which starts a new run."""
     jpeg: bytes
+    seq: Seq | None = None
+    """The number that its percept is to have. It must rise within a run. Default: the next one."""
+    depth: bytes | None = None
+    """A 16-bit grey PNG of millimetres, with 0 for unknown. It shows the same view, at any size."""
+    intrinsics: Intrinsics | None = None
+    """They go with `depth`, and refer to the pixels of `jpeg`."""
 
 
 class Simulate(Message):

@@ -115,7 +115,8 @@ class CaptureService(Node):
         period = 1 / self._station.rate
         self._look_at = max(self._look_at + period, now + period / 2)
         self.counts["dropped"] += self._frame is not None
-        self._frame, self._seq = frame, self._seq + 1
+        given = feed.seq if isinstance(feed, BrowserFeed) else None
+        self._frame, self._seq = frame, self._seq + 1 if given is None else given
         if self._live.is_busy:  # the preview does not wait for vision
             self._show(self._live, frame, now)
 

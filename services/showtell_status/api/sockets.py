@@ -1,30 +1,48 @@
-"""WebSockets: events and previews going out, and the browser's camera coming in."""
+"""WebSockets: events and previews going out, and a camera's frames coming in."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import get_args
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from pydantic import ValidationError
 
+from showtell_common.errors import ShowtellError
 from showtell_proto.base import Message, Station
 from showtell_proto.events import EventType, ObjectEvent
-from showtell_proto.media import BrowserFrame, Insight, Inspect, Preview, Simulate, Watch
+from showtell_proto.media import (
+    BrowserFrame,
+    Insight,
+    Inspect,
+    Intrinsics,
+    Preview,
+    Seq,
+    Simulate,
+    Watch,
+)
 from showtell_proto.percepts import Percept
 from showtell_proto.requests import new_id
 from showtell_proto.talk import Heard, Say, Speaking
 from showtell_proto.topics import TOPIC_OF, period_of
-from showtell_status.api import Service
+from showtell_status.api import Body, Service
 
 router = APIRouter()
 TAKEN = 4409
 """The close code for a second browser that offers its camera to a station."""
 SENDER_SILENCE = 10.0
 BAD_REQUEST = 4422
-"""The close code for a type of event that does not exist."""
+"""The close code for a type of event that does not exist, or a frame that is described wrongly."""
 EVENTS = (Percept, Speaking, Heard, Say, ObjectEvent)
 TYPES = ("percept", "speaking", "heard", "say", *get_args(EventType))
+
+
+class Caption(Body):
+    """What a program says about the frame that it sends next."""
+
+    seq: Seq | None = None
+    intrinsics: Intrinsics | None = None
 
 
 def _type_of(message: Message) -> str:
@@ -110,17 +128,35 @@ async def preview(
 
 @router.websocket("/stations/{station}/camera")
 async def camera(socket: WebSocket, service: Service, station: Station) -> None:
-    """Takes one JPEG after each `next` that it sends. Ten seconds without one end it."""
-    sender = new_id()
+    """Takes one JPEG after each `next` that it sends. Ten seconds without one end it.
+
+    A JSON text may come before the JPEG. Its `seq`, which must rise, becomes that of the frame's
+    percept. With its `intrinsics`, which are fx, fy, cx and cy in the JPEG's pixels, the JPEG is
+    followed by aligned depth as a 16-bit PNG of millimetres. A wrong text closes it with 4422.
+    """
 
     async def relay() -> None:
-        with suppress(WebSocketDisconnect, TimeoutError):
+        sender, last_seq = new_id(), -1
+        while True:
             await socket.send_text("next")
-            async for jpeg in _binary_messages(socket):
-                service.send(BrowserFrame(station=station, sender=sender, jpeg=jpeg))
-                await socket.send_text("next")
+            caption, jpeg, depth = await _next_frame(socket)
+            if caption.seq is not None:
+                if caption.seq <= last_seq:
+                    raise ShowtellError("Each frame's seq must be higher than the last one.")
+                last_seq = caption.seq
+            about = caption.model_dump()
+            service.send(
+                BrowserFrame(station=station, sender=sender, jpeg=jpeg, depth=depth, **about)
+            )
 
-    await as_only_sender(socket, station, "camera", relay)
+    async def relay_or_refuse() -> None:
+        with suppress(WebSocketDisconnect, TimeoutError):
+            try:
+                await relay()
+            except ShowtellError as error:
+                await socket.close(BAD_REQUEST, str(error))
+
+    await as_only_sender(socket, station, "camera", relay_or_refuse)
 
 
 @router.websocket("/stations/{station}/simulator")
@@ -151,9 +187,28 @@ async def as_only_sender(
         senders.remove((station, device))
 
 
-async def _binary_messages(socket: WebSocket) -> AsyncIterator[bytes]:
-    while data := (await asyncio.wait_for(socket.receive(), SENDER_SILENCE)).get("bytes"):
-        yield data
+async def _next_frame(socket: WebSocket) -> tuple[Caption, bytes, bytes | None]:
+    """A frame's caption, its JPEG and its depth."""
+
+    async def receive() -> str | bytes:
+        message = await asyncio.wait_for(socket.receive(), SENDER_SILENCE)
+        data: str | bytes | None = message.get("bytes") or message.get("text")
+        if not data:
+            raise WebSocketDisconnect
+        return data
+
+    if isinstance(first := await receive(), bytes):
+        return Caption(), first, None
+    try:
+        caption = Caption.model_validate_json(first)
+    except ValidationError:
+        raise ShowtellError(
+            'A text must be JSON such as {"seq": 1, "intrinsics": [600, 600, 320, 240]}.'
+        ) from None
+    jpeg, depth = await receive(), await receive() if caption.intrinsics else None
+    if isinstance(jpeg, str) or isinstance(depth, str):
+        raise ShowtellError("A JPEG must follow the text, and with intrinsics also a PNG of depth.")
+    return caption, jpeg, depth
 
 
 async def _until_closed(socket: WebSocket, pour: Callable[[], Awaitable[None]]) -> None:
