@@ -3,18 +3,14 @@
 // A source has a `label`, `start()` and `stop()`. It may have `mirrored`, `setPaused(paused)` and
 // `surface`, the element whose pictures are sent. Opening one throws a sentence for the user.
 
+import { openWebcam } from "../client/webcam.js";
 import { byId, counted } from "../shell/dom.js";
+
+export { INSECURE } from "../client/webcam.js";
 
 const PICTURE_MS = 2000;
 const PICTURE_SIDE = 960;
 const MOST_PICTURES = 200;
-const CAMERA_PROBLEMS = {
-  NotAllowedError: "The camera was refused. Allow it for this page in the browser's site settings.",
-  NotFoundError: "No camera was found.",
-  OverconstrainedError: "That camera is gone.",
-  NotReadableError: "The camera is in use by another program.",
-};
-export const INSECURE = "Browsers only allow that on localhost or over HTTPS.";
 
 const video = byId("video");
 const canvas = byId("picture");
@@ -27,11 +23,7 @@ export async function listCameras() {
 }
 
 export async function openCamera(deviceId, onlost) {
-  if (!navigator.mediaDevices) throw new Error(`This page cannot use a camera. ${INSECURE}`);
-  const wanted = { width: 640, height: 480, deviceId: deviceId && { exact: deviceId } };
-  const stream = await navigator.mediaDevices.getUserMedia({ video: wanted }).catch((error) => {
-    throw new Error(CAMERA_PROBLEMS[error.name] ?? "The camera could not be started.");
-  });
+  const stream = await openWebcam(deviceId);
   const [track] = stream.getVideoTracks();
   track.onended = onlost;
   return {

@@ -1,9 +1,10 @@
 // The live picture: where it comes from, and what is offered when there is none.
 
+import { send } from "../client/sender.js";
+import { Line } from "../shell/api.js";
 import { byId, element, setList, setText } from "../shell/dom.js";
 import { carryOutline, keepPreview } from "./outline.js";
 import { Preview } from "./preview.js";
-import { send } from "./sender.js";
 import { listCameras, openCamera, openFiles, openSimulator } from "./sources.js";
 import { state, update, watch } from "../shell/state.js";
 
@@ -50,7 +51,7 @@ async function start(open, title = "Starting…", text = "") {
     return;
   }
   source.start();
-  stopSending = send(source, {
+  stopSending = send(Line, state.station.name, source.surface, {
     onheld: () => update({ sending: true }),
     ontaken: () => stop("The station is taken", ELSEWHERE),
   });

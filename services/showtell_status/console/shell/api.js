@@ -1,75 +1,11 @@
-// The token, and calls and sockets that carry it.
+// The console's token, and calls and sockets that carry it.
+
+import { withToken } from "../client/connection.js";
+
+export { TAKEN } from "../client/connection.js";
 
 const TOKEN = "showtell.token";
-const PATIENCE_MS = 20_000;
-export const RECONNECT_MS = 1000;
-
-/** The close code for a second sender at one station. */
-export const TAKEN = 4409;
 
 export const token = () => localStorage.getItem(TOKEN);
 export const keepToken = (value) => localStorage.setItem(TOKEN, value);
-
-/** Throws an error whose message is a sentence for the user, with the `status` if there is one. */
-async function send(path, { headers, ...options }) {
-  const authorised = { ...headers, Authorization: `Bearer ${token()}` };
-  const response = await fetch(path, { ...options, headers: authorised }).catch(() => {
-    throw new Error("showtell does not answer.");
-  });
-  if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({}));
-  const sentence = detail ?? `showtell answered with error ${response.status}.`;
-  throw Object.assign(new Error(sentence), { status: response.status });
-}
-
-export const request = (path, method = "GET", body = undefined) =>
-  send(path, {
-    method,
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_MS),
-  });
-
-// These two take as long as they need, unless `signal` ends them.
-export const upload = (path, body, signal) => send(path, { method: "POST", body, signal });
-export const download = (path, signal) => send(path, { signal });
-
-export const call = async (...parts) => (await request(...parts)).json();
-
-/** A WebSocket that reopens until it is closed here. Its handlers are silent from then on. */
-export class Line {
-  #socket;
-  #retry;
-
-  constructor(path, { query = {}, onopen, onmessage, onclose }) {
-    const open = () => {
-      const search = new URLSearchParams({ ...query, token: token() });
-      this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}${path}?${search}`);
-      this.#socket.onopen = onopen;
-      this.#socket.onmessage = (event) => onmessage?.(event.data);
-      this.#socket.onclose = (event) => {
-        this.#retry = setTimeout(open, RECONNECT_MS);
-        onclose?.(event);
-      };
-    };
-    open();
-  }
-
-  /** Bytes that have not left yet. */
-  get backlog() {
-    return this.#socket.bufferedAmount;
-  }
-
-  send(data) {
-    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(data);
-  }
-
-  close() {
-    clearTimeout(this.#retry);
-    const socket = this.#socket;
-    socket.onmessage = socket.onclose = null;
-    // Browsers report the closing of a socket that is not open yet as an error.
-    if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
-    else socket.close();
-  }
-}
+export const { request, call, upload, download, Line } = withToken(token);

@@ -1,17 +1,20 @@
 // Holds a station for a source, and sends the source's pictures as fast as they are taken.
 
-import { Line, RECONNECT_MS, TAKEN } from "../shell/api.js";
-import { stationPath } from "../shell/state.js";
+import { ORIGIN, RECONNECT_MS, TAKEN } from "./connection.js";
 
 /** After a break, the system may take this tab's old connection for another tab's for a while. */
 const RECLAIM_MS = 12_000;
+const ENCODER = new URL("encoder.js", import.meta.url).href;
+// A page may start a worker only from its own origin, but that worker may import ours.
+const WORKER =
+  location.origin === ORIGIN ? ENCODER : URL.createObjectURL(new Blob([`import "${ENCODER}";`], { type: "text/javascript" }));
 
-/** Returns the function that ends it. */
-export function send({ surface }, { onheld, ontaken }) {
+/** Sends a video or a canvas, or without one plays the simulator. Returns the function that ends it. */
+export function send(Line, station, surface, { onheld, ontaken }) {
   let isWanted = false;
   let isHeld = false;
   let lostAt = -Infinity;
-  const line = new Line(stationPath(surface ? "camera" : "simulator"), {
+  const line = new Line(`/api/stations/${station}/${surface ? "camera" : "simulator"}`, {
     onmessage() {
       isWanted = isHeld = true;
       onheld();
@@ -37,7 +40,7 @@ export function send({ surface }, { onheld, ontaken }) {
   }
   // The worker's code is only fetched now, and the system may be away at this very moment.
   function startEncoder() {
-    encoder = Object.assign(new Worker("/console/camera/encoder.js"), { onmessage });
+    encoder = Object.assign(new Worker(WORKER, { type: "module" }), { onmessage });
     encoder.onerror = () => {
       encoder.terminate();
       retry = setTimeout(startEncoder, RECONNECT_MS);
