@@ -55,7 +55,7 @@ def test_each_showing_leaves_one_row_with_a_cut_out(desk):
     assert names(desk, name="never taught") == []
 
     jpeg = desk.do(do.ReadCutout(showing=box.id)).picture
-    room = decode(jpeg)[np.hypot(*np.indices((64, 64)) - 32) > 26]
+    room = decode(jpeg)[np.hypot(*np.indices((64, 64)) - 32) > 30]
     assert is_picture_of("box", jpeg) and room.std(axis=0).max() < 3
     assert pictured("box", 100).picture[-300:] not in desk.on_disk()
     export(desk.data, backup := desk.data.parent / "backup.zip")

@@ -28,7 +28,7 @@ MAX_NOTES = 256
 """The notes of so many ended showings wait while the disk is full, and as many can be resumed."""
 RESUME_SECONDS = 60.0
 """A known thing that lies at the same place again within this time goes on in the same row."""
-RIM = 5
+RIM = 8
 """Pixels around the mask that a cut-out keeps, since the features read the object's edge."""
 PICTURES_NEED_BYTES = 50 * 2**20
 """With less free disk than this, the history leaves the room to lessons and keeps no pictures."""
@@ -185,6 +185,8 @@ class Recorder:
 
 def _chosen(showing: Showing, row: Row) -> list[Detection]:
     """Spread over the showing, with a middle one first. A sure name needs only half as many."""
+    if showing.is_over:
+        showing.admit()  # it admits nothing if the showing ended in doubt, as at a swap
     views = [each.detection for each in sample_of(showing.sensory.detections)]
     views = views[len(views) // 2 :] + views[: len(views) // 2]
     return views[::2] if row.object and row.confidence >= SURE_CONFIDENCE else views
