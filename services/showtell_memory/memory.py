@@ -109,7 +109,7 @@ class MemoryCore:
         return self.knowledge.objects
 
     def close(self) -> None:
-        with suppress(ShowtellError):
+        with suppress(ShowtellError, OSError):  # the folder may be gone
             self._recorder.save()
         self._store.database.close()
 

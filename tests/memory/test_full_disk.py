@@ -15,8 +15,9 @@ from showtell_common.errors import ShowtellError
 from showtell_common.ports import free_hub_port
 from showtell_hub.service import HubService
 from showtell_memory.service import MemoryService
+from showtell_memory.storage.history import Row
 from showtell_memory.storage.schema import DATABASE
-from showtell_proto.commands import Forget, RemoveView, TeachFootage
+from showtell_proto.commands import ClearHistory, Forget, RemoveView, TeachFootage
 from showtell_proto.sight import Footage
 from tests.memory.made_up import SPACES, Desk, footage_of
 from tests.waiting import wait_for
@@ -67,6 +68,25 @@ def forget_on_a_full_disk(data):
         wait_for(lambda: service.problem is None, "the recovery")
 
 
+def erase_history_on_a_full_disk(data):
+    desk = Desk(data)
+    cup, store = desk.teach("cup").object, desk.memory._store
+    with store.database.transaction():
+        for number in range(60):
+            row = Row(str(number), "main", 0, 1, object=cup if number % 2 else None, confidence=1)
+            store.history.write(row, large("diary", 6).detections)
+    fill(data)
+    assert desk.show("cup").name == "cup"
+    desk.memory.tidy()
+    assert desk.do(Forget(object=cup)).changes and len(desk.history()) == 30
+    fill(data)
+    desk.do(ClearHistory())
+    assert desk.history() == [] and b"diary" not in desk.on_disk()
+    desk.memory.close()
+    for name in ("filler", DATABASE):
+        (data / name).unlink()
+
+
 def upgrade_on_a_full_disk(data):
     old = shutil.copyfile(Path(__file__).with_name("format-1.sqlite"), data / DATABASE)
     before = old.read_bytes()
@@ -100,4 +120,5 @@ def test_a_full_disk_is_reported_and_forgetting_makes_room(tmp_path):
 
 if __name__ == "__main__":
     upgrade_on_a_full_disk(Path(sys.argv[1]))
+    erase_history_on_a_full_disk(Path(sys.argv[1]))
     forget_on_a_full_disk(Path(sys.argv[1]))

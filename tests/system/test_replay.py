@@ -8,8 +8,11 @@ from zipfile import ZipFile
 
 import pytest
 
+from showtell.replay.file import reading
 from showtell.replay.timeline import Line, compared
 from showtell_capture.cameras.sim import NAMES
+from showtell_memory.storage.schema import DATABASE
+from tests.memory.made_up import tables
 from tests.running import COMMAND, environment, one_sentence, showtell, up
 from tests.waiting import wait_for
 
@@ -112,3 +115,10 @@ def test_the_same_words_at_another_time_are_a_difference():
     recorded = [Line(1.0, "answer", "mug"), Line(2.0, "said", "Hello.")]
     replayed = [Line(1.1, "answer", "mug"), Line(5.0, "said", "Hello.")]
     assert [line.source for line in compared(recorded, replayed)] == ["both", "recording", "replay"]
+
+
+def test_a_recording_holds_no_history(recording, tmp_path):
+    with reading(recording) as file:
+        file.unpack_memory(tmp_path)
+    lessons, showings, cutouts = tables(tmp_path / DATABASE, "lessons", "showings", "cutouts")
+    assert lessons and showings == cutouts == []

@@ -47,7 +47,7 @@ async function refresh() {
   setList(list, found, row, ({ id, name, picture, lesson }) => JSON.stringify([id, name, picture, lesson]));
   found.forEach((past, index) => {
     const [first, second] = list.children[index].querySelectorAll("p");
-    const when = new Date(1000 * past.start).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const when = new Date(1000 * past.start).toLocaleString([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
     setText(first, answer(past));
     setText(second, [when, duration(Math.max(past.end - past.start, 1)), past.station].join(" · "));
   });

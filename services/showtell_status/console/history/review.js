@@ -7,7 +7,7 @@ import { offerNames, toast } from "../shell/notices.js";
 import { state, watch } from "../shell/state.js";
 import { edit } from "../objects/edits.js";
 
-const LEAST_GUESS = 0.05;
+const LEAST_GUESS = 0.1;
 const REFRESH_MS = 4000;
 const list = byId("groups");
 let latest = 0;
