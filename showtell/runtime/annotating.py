@@ -16,6 +16,7 @@ from showtell_common.errors import ShowtellError
 from showtell_common.files import atomic_file, unused_path
 from showtell_common.footage.gathering import FORGOTTEN_SECONDS
 from showtell_common.footage.stepping import carried
+from showtell_common.footage.timeline import ROUNDING
 from showtell_common.footage.watcher import Seen
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.drawing import annotated
@@ -27,8 +28,6 @@ from showtell_proto.sight import Detection, Track
 from showtell_proto.work import Found
 
 TIME_BASE = Fraction(1, 90_000)
-ROUNDING = 0.01
-"""Of the times in a timeline, in seconds."""
 _Places = list[tuple[Track, Detection]]
 
 

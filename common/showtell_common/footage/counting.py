@@ -1,19 +1,22 @@
 """Lists each thing of a picture or a video once, although it may be detected or tracked twice."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from showtell_common.footage.panning import Panning
+from showtell_common.footage.timeline import ROUNDING
 from showtell_common.imaging.regions import Map, Region
 from showtell_proto.base import Box, Image
 from showtell_proto.percepts import Span
-from showtell_proto.sight import MAX_TRACKS, Detection, Track, View
+from showtell_proto.sight import MAX_TRACKS, Detection, View
 from showtell_proto.work import Found
 
 PART_SHARE = 0.8
@@ -42,10 +45,10 @@ def without_parts(found: Sequence[Found]) -> list[Found]:
 
 
 class _Places:
-    """Where a track began, stayed longest and ended, in the frame or in the scene."""
+    """Where a track stayed longest and ended, in the frame or in the scene."""
 
     def __init__(self, first: Region, time: float) -> None:
-        self.first = self.last = self._present = self._longest = first
+        self.last = self._present = self._longest = first
         self._began = self._arrived = self._time = time
         self._stayed = 0.0
 
@@ -63,28 +66,42 @@ class _Places:
         return self._longest if self._stayed >= least else None
 
 
+class _Description(NamedTuple):
+    """Where a track was when vision described it."""
+
+    time: float
+    own_box: Box
+    """In the user's own pixels."""
+    in_frame: Region
+    in_scene: Region
+    is_nested: dict[int, bool]
+    """For each other track of that frame: whether one of the two lay in the other."""
+
+
 @dataclass
 class _Path:
-    """What is kept of one track."""
+    """What is kept of one track, which may have gone on from one thing to another."""
 
     id: int
-    box: Box
-    """That of its first detection, in the user's own pixels."""
     in_frame: _Places
     in_scene: _Places
-    nested: set[int] = field(default_factory=set)
-    """The tracks that were seen to lie in it, or it in them."""
-    apart: set[int] = field(default_factory=set)
-    """The tracks that were seen beside it, and so are other things."""
+    descriptions: list[_Description] = field(default_factory=list)
 
-    def distance_from(self, earlier: "_Path") -> float:
+    def during(self, start: float, end: float) -> list[_Description]:
+        first, after = (
+            bisect_left(self.descriptions, time, key=lambda each: each.time)
+            for time in (start - ROUNDING, end + ROUNDING)
+        )
+        return self.descriptions[first:after]
+
+    def first_in(self, span: Span) -> _Description:
+        return (self.during(span.start, span.end) or self.descriptions)[0]
+
+    def distance_to(self, later: _Description) -> float:
         """In lengths of the thing. Whoever walks past a fixed camera may look like a pan."""
-        if earlier.id == self.id or earlier.id in self.nested:
-            return 0
-        places = filter(None, (earlier.in_scene.last, earlier.in_scene.home))
-        distance = min(_distance(each, self.in_scene.first) for each in places)
-        home = earlier.in_frame.home
-        is_home = home and home.overlap(self.in_frame.first) >= SAME_BOX
+        places = filter(None, (self.in_scene.last, self.in_scene.home))
+        distance = min(_distance(each, later.in_scene) for each in places)
+        is_home = (home := self.in_frame.home) and home.overlap(later.in_frame) >= SAME_BOX
         return min(distance, REACH / 2) if is_home else distance
 
 
@@ -103,9 +120,8 @@ class Paths:
         """`scale` is how many of the user's own pixels make one of the picture's."""
         self._panning.see(picture)
         self.was_crowded |= len(view.tracks) >= MAX_TRACKS
-        shapes, hulls = {}, {}
+        time, shapes, hulls = view.header.time, {}, {}
         for track in view.tracks:
-            self._follow(track, view.header.time, scale)
             box = Region.of(track.box)
             centre = np.array([box.x, box.y], np.float32)
             if track.detection:
@@ -113,11 +129,18 @@ class Paths:
             if (shape := self._shapes.get(track.id)) is not None:
                 shapes[track.id], hulls[track.id] = shape, shape + centre
         self._shapes = shapes
-        for described in (self._paths[each.id] for each in view.tracks if each.detection):
-            for other in (self._paths[number] for number in hulls if number != described.id):
-                is_nested = _are_nested(hulls[described.id], hulls[other.id])
-                (described.nested if is_nested else described.apart).add(other.id)
-                (other.nested if is_nested else other.apart).add(described.id)
+        for track in view.tracks:
+            box = Region.of(track.box)
+            in_scene = self._panning.in_scene(box)
+            new = _Path(track.id, _Places(box, time), _Places(in_scene, time))
+            path = self._paths.setdefault(track.id, new)
+            path.in_frame.add(box, time)
+            path.in_scene.add(in_scene, time)
+            if track.detection:
+                own_box = Region.of(track.detection.box).scaled(scale).box
+                others = hulls.keys() - {track.id}
+                nested = {each: _are_nested(hulls[track.id], hulls[each]) for each in others}
+                path.descriptions.append(_Description(time, own_box, box, in_scene, nested))
 
     def things(self, spans: Sequence[Span], objects: Mapping[str, int], end: float) -> list[Found]:
         """`spans` are in the order of their starts, and `objects` gives each name's id."""
@@ -132,22 +155,22 @@ class Paths:
         things = sorted(chain(*by_name.values()), key=lambda thing: thing[0].start)
         return [self._found(thing, objects, round(end, 2)) for thing in things]
 
-    def _follow(self, track: Track, time: float, scale: float) -> None:
-        box = Region.of(track.box)
-        in_scene = self._panning.in_scene(box)
-        if path := self._paths.get(track.id):
-            path.in_frame.add(box, time)
-            path.in_scene.add(in_scene, time)
-        elif track.detection:
-            own = Region.of(track.detection.box).scaled(scale).box
-            places = _Places(box, time), _Places(in_scene, time)
-            self._paths[track.id] = _Path(track.id, own, *places)
-
     def _distance_to(self, thing: Sequence[Span], span: Span) -> float:
-        path, earlier = self._path_of(span), [self._path_of(each) for each in thing[-REMEMBERED:]]
-        if any(each.id in path.apart for each in earlier):
-            return math.inf
-        return min(map(path.distance_from, earlier))
+        """What was seen beside any track of the thing is another thing."""
+        distances = [self._distance_between(each, span) for each in thing[-REMEMBERED:]]
+        return math.inf if math.inf in distances else min(distances)
+
+    def _distance_between(self, earlier: Span, later: Span) -> float:
+        old, new = self._path_of(earlier), self._path_of(later)
+        nested = [
+            each.is_nested[other.id]
+            for one, other in ((old, new), (new, old))
+            for each in one.during(later.start, min(earlier.end, later.end))
+            if other.id in each.is_nested
+        ]
+        if nested or old is new:
+            return 0 if 2 * sum(nested) >= len(nested) else math.inf
+        return old.distance_to(new.first_in(later))
 
     def _path_of(self, span: Span) -> _Path:
         return self._paths[int(span.track.split("-")[0])]
@@ -157,7 +180,7 @@ class Paths:
         return Found(
             **surest.model_dump(include={"name", "confidence", "candidates"}),
             object=objects.get(surest.name or ""),
-            box=self._path_of(thing[0]).box,
+            box=self._path_of(thing[0]).first_in(thing[0]).own_box,
             start=min(thing[0].start, end),
             end=min(max(each.end for each in thing), end),
         )

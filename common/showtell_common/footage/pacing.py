@@ -13,7 +13,7 @@ from showtell_common.media.frame import Frame
 
 FRAMES_AHEAD = 4
 """Raise it for smoother decoding, and more frames in memory."""
-LINGER_SECONDS = 5.0
+LINGER_SECONDS = 7.0
 """In this time, the loop searches a still scene for small things and describes all of them."""
 Result = TypeVar("Result")
 

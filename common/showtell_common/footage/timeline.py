@@ -14,6 +14,8 @@ from showtell_proto.sight import MAX_DETECTIONS, Detection, Footage, Track, View
 QUITE_DIFFERENT = 0.05
 """Below this probability, a thing is surely not a given object. Raise it, and more tracks are
 divided, and more lessons for a known name are asked about first."""
+ROUNDING = 0.01
+"""Of the times in a timeline, in seconds."""
 _Kind = Literal["named", "unsure", "lying", "brief"]
 
 
