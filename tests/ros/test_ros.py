@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.running import showtell
 from tests.system import isolated
 
 pytestmark = pytest.mark.slow
@@ -41,5 +42,6 @@ def test_its_parts_on_real_messages(run_isolated):
     run_isolated(PYTHON, "-m", "pytest", *alone, "tests/ros/inside/parts.py", PYTHONPATH="ros")
 
 
-def test_a_robot_teaches_and_talks_and_either_side_restarts(run_isolated, tmp_path, models):
+def test_a_robot_teaches_and_talks_and_either_side_restarts(run_isolated, tmp_path):
+    showtell("models", "--no-speech")  # nothing can be downloaded in there
     run_isolated(sys.executable, "-m", "tests.ros.scenario", PYTHON, tmp_path)
