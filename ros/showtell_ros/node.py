@@ -127,7 +127,9 @@ class Station:
             if depth is not None:
                 png, intrinsics = depth_of(depth, self._frames.info, picture.size)
             elif self._frames.has_depth:
-                raise Problem("Depth is left out, since its stamps are not those of the images.")
+                raise Problem(
+                    "An image has no depth with its stamp. That was lost, or is not in step."
+                )
         except Problem as problem:
             self._warn(str(problem))
         if picture is None:
