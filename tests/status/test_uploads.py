@@ -78,7 +78,8 @@ def test_each_picture_is_searched_and_a_damaged_one_is_named(system):
     system.http.post("/api/teach", data={"name": "cup"}, files=files).raise_for_status()
     damaged = ("files", ("notes.jpg", b"no picture"))
     first, second = system.http.post("/api/find", files=[damaged, files[0]]).json()
-    assert first == {"source": "notes.jpg", "objects": [], "error": "notes.jpg is not a picture."}
+    error = "notes.jpg is not a picture or a video that can be read."
+    assert first == {"source": "notes.jpg", "objects": [], "counts": {}, "error": error}
     assert second["source"] == "0.jpg" and second["objects"][0]["name"] == "cup"
     (bare,) = system.http.post("/api/find", content=files[0][1][1]).json()
     assert bare == second | {"source": "the body"}
