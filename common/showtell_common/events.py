@@ -43,7 +43,7 @@ class EventSource:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._names = _names_in(vocabulary)
         self._in_view: dict[str, dict[str, _Followed]] = {}
-        self._missing: dict[str, dict[int | None, int]] = {}
+        self._missing: dict[str, dict[int | str, int]] = {}
         """What each station's kit lacks, by the objects' ids, which a rename does not change."""
         self._commands: deque[str] = deque(maxlen=REMEMBERED_COMMANDS)
 
@@ -113,7 +113,7 @@ class EventSource:
         before, kit = self._missing.pop(percept.station, None), percept.kit
         if kit is None:
             return []
-        ids = {name: self._names.get(name) for name in kit.missing}
+        ids = {name: self._names.get(name, name) for name in kit.missing}
         self._missing[percept.station] = {ids[name]: kit.missing[name] for name in ids}
         if before is None:
             return []

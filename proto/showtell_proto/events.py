@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from showtell_proto.base import Box, Message, Station
-from showtell_proto.kits import Kit
 from showtell_proto.knowledge import Action
+from showtell_proto.percepts import Kit
 from showtell_proto.requests import Id, new_id
 
 EventType = Literal["appeared", "recognized", "left", "taught", "forgotten", "missing", "complete"]

@@ -3,10 +3,9 @@
 from typing import Literal
 
 from showtell_proto.base import Box, Message, Point, Position, Station
-from showtell_proto.kits import CountState, HiddenThing, Kit
 from showtell_proto.knowledge import Twin
 from showtell_proto.requests import Id
-from showtell_proto.sight import MAX_TRACKS
+from showtell_proto.sight import MAX_TRACKS, CountState
 
 State = Literal["nothing", "unknown", "known", "offline"]
 SETTLE_SECONDS = {"known": 0.29, "unknown": 0.59}
@@ -80,6 +79,8 @@ class ObjectInView(Message):
     """The id of its showing, by which it can be named."""
     name: str | None = None
     object: int | None = None
+    guess: str | None = None
+    """The likeliest name, also when its `confidence` is too low to give it."""
     confidence: float = 0.0
     candidates: list[str] = []
     """The names of two or more objects that match about equally."""
@@ -88,6 +89,25 @@ class ObjectInView(Message):
     position: Position | None = None
     """With depth: metres to the right of, below and in front of the camera."""
     settled: bool = True
+
+
+class HiddenThing(Message):
+    """A thing that still counts, although it cannot be seen now."""
+
+    object: int
+    name: str
+    box: Box
+    """Where it last lay."""
+
+
+class Kit(Message):
+    """The things that belong at a station. Each field but `complete` maps a name to a number."""
+
+    expected: dict[str, int]
+    missing: dict[str, int]
+    extra: dict[str, int]
+    complete: bool
+    """Nothing is missing. There may be extra things."""
 
 
 class Percept(Verdict):
@@ -103,8 +123,8 @@ class Percept(Verdict):
     `blind` and keeps its last counts, or is `crowded` with more things than it can follow."""
     hidden: list[HiddenThing] = []
     """The things that count until their places are seen empty, as behind a hand."""
-    unsure: int = 0
-    """How many further things resemble a taught object, but too little to be named and counted."""
+    unsure: dict[str, int] = {}
+    """How many further things resemble each taught object, but too little to be counted."""
     kit: Kit | None = None
     """None unless the station was told that everything is there."""
     showing: Id | None = None

@@ -5,7 +5,6 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from showtell_proto.base import Box, ByteMap, FloatMap, Message, Point, Position, Station, Vector
-from showtell_proto.kits import CountState
 
 UNKNOWN = 128
 """The relevance of a place about which capture knows nothing."""
@@ -146,6 +145,7 @@ class Track(Message):
     """It lay in `box`, and cannot be seen in this frame."""
 
 
+CountState = Literal["ready", "searching", "blind", "crowded"]
 PEOPLE_CELLS = 40
 """The map of people has so many cells across the frame, and as many down."""
 

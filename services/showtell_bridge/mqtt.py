@@ -14,8 +14,7 @@ from showtell_common.events import things_in_view
 from showtell_common.timing import SILENCE
 from showtell_proto.base import STATION_PATTERN
 from showtell_proto.events import ObjectEvent
-from showtell_proto.kits import Kit
-from showtell_proto.percepts import Percept
+from showtell_proto.percepts import Kit, Percept
 
 ABANDONED_SECONDS = 600.0
 """A station that is silent for this long loses its connection. It stays `offline` at the broker."""

@@ -21,8 +21,7 @@ from showtell_common.config.stations import StationSettings
 from showtell_common.imaging.coverage import packed
 from showtell_common.imaging.masks import dilated
 from showtell_common.imaging.regions import Map, Region
-from showtell_proto.kits import CountState
-from showtell_proto.sight import Coverage, Feedback, Roi, Ruler
+from showtell_proto.sight import CountState, Coverage, Feedback, Roi, Ruler
 
 LONGEST_STEP = 0.5
 """Seconds. A camera that stalls has not shown that the room stood still."""

@@ -20,8 +20,7 @@ from showtell_common.config.bridge import MqttSettings
 from showtell_common.config.settings import Settings
 from showtell_common.security.certificate import certificate_file, public_part
 from showtell_proto.events import ObjectEvent
-from showtell_proto.kits import Kit
-from showtell_proto.percepts import Percept
+from showtell_proto.percepts import Kit, Percept
 from showtell_proto.sight import Detection, FrameHeader, Track, View
 from tests.waiting import wait_for
 

@@ -9,8 +9,7 @@ import pytest
 from showtell_common.counts import compare
 from showtell_dialogue.conversation import Conversation
 from showtell_proto.commands import SetKit
-from showtell_proto.kits import HiddenThing, Kit
-from showtell_proto.percepts import ObjectInView, Percept
+from showtell_proto.percepts import HiddenThing, Kit, ObjectInView, Percept
 from showtell_proto.talk import Heard
 from tests.dialogue.teacher import lexicon_of
 from tests.memory.made_up import track_of
@@ -103,7 +102,9 @@ def test_an_answer_in_doubt_says_so(percept, caveat):
 
 
 def test_things_that_it_could_not_name_are_mentioned():
-    assert "left out 3" in Bench(KIT, unsure=3).say("how many screws are there")
+    bench = Bench(KIT, unsure={"M4 screw": 3})
+    assert "may also be 3 of “M4 screw”" in bench.say("how many screws are there")
+    assert bench.say("how many knives are there") == "I count 2 of “knife”."
 
 
 def test_without_a_kit_it_says_how_to_make_one():

@@ -37,8 +37,7 @@ class Counts:
         if unknown:
             key = "in_view_unknown" if unknown == 1 else "in_view_unknowns"
             parts.append(state.say(key, count=unknown))
-        elif percept.unsure:
-            parts.append(state.say("uncounted", count=percept.unsure))
+        parts += self._listing("uncounted", {e: n for e, n in percept.unsure.items() if e in names})
         lacking = percept.kit.missing if percept.kit else {}
         parts += self._listing("missing", {e: n for e, n in lacking.items() if e in names})
         return joined(*parts, *self._out_of_sight(names), *self._doubts())
@@ -90,9 +89,9 @@ class Counts:
         if isinstance(order, EndKit):
             return state.say("kit_ended")
         self._told = {}
-        parts = [state.say("okay"), self.list_kit()]
-        if left_out := max(percept.unsure, sum(each.object is None for each in percept.objects)):
-            parts.append(state.say("uncounted", count=left_out))
+        parts = [state.say("okay"), self.list_kit(), *self._listing("uncounted", percept.unsure)]
+        if unknown := sum(each.object is None for each in percept.objects):
+            parts.append(state.say("left_out", count=unknown))
         return joined(*parts, state.say("watching_kit"))
 
     def announce(self) -> Say | None:

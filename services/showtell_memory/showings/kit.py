@@ -11,9 +11,8 @@ from showtell_memory.knowledge import Knowledge
 from showtell_memory.showings.tally import Counted, Tally
 from showtell_memory.storage.kits import KitStore, KitThing
 from showtell_proto.commands import EndKit, SetKit
-from showtell_proto.kits import CountState, HiddenThing, Kit
-from showtell_proto.percepts import ObjectInView
-from showtell_proto.sight import MAX_TRACKS, Track, View
+from showtell_proto.percepts import HiddenThing, Kit, ObjectInView
+from showtell_proto.sight import MAX_TRACKS, CountState, Track, View
 
 _CANNOT_COUNT = {
     "blind": "The camera cannot see now.",
@@ -27,7 +26,7 @@ class StationKit:
 
     def __init__(self, station: str, knowledge: Knowledge, store: KitStore | None) -> None:
         self._station, self._knowledge, self._store = station, knowledge, store
-        self._tally = Tally()
+        self._tally = Tally(knowledge)
         self._kit: list[KitThing] = []
         self._was_ready = False
         self.follow_edit()
@@ -47,7 +46,7 @@ class StationKit:
     def go_blind(self) -> None:
         self._tally.state = "blind"
         for each in self._tally.things:
-            each.showing = None
+            each.is_seen = False
 
     def carry_out(self, order: SetKit | EndKit, edits: Edits) -> None:
         kits, tally = edits.store.kits, self._tally
@@ -78,14 +77,15 @@ class StationKit:
         hidden = [
             HiddenThing(object=each.object, name=names[each.object], box=each.box)
             for each in things
-            if each.showing is None
+            if not each.is_seen
         ]
         kit = None
         if expected := self._by_name(each.object for each in self._kit):
             missing = self._by_name(each.object for each in self._kit if each.is_missing)
             extra = compare(expected, counts).extra
             kit = Kit(expected=expected, missing=missing, extra=extra, complete=not missing)
-        tally = {"counting": self._tally.state, "unsure": self._tally.unsure}
+        unsure = self._by_name(each for each in self._tally.unsure if each in names)
+        tally = {"counting": self._tally.state, "unsure": unsure}
         return {"counts": counts, "hidden": hidden, "kit": kit, **tally}
 
     def _note_missing(self) -> None:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from showtell_common.imaging.coverage import share_of_people
 from showtell_common.imaging.regions import Region
+from showtell_memory.knowledge import Knowledge
 from showtell_proto.base import Box
-from showtell_proto.kits import CountState
 from showtell_proto.percepts import ObjectInView
-from showtell_proto.sight import Track, View
+from showtell_proto.sight import CountState, Track, View
 
 ARRIVAL_SECONDS = 0.5
 """A new thing counts after this long, unless it turns out to be one that has vanished. Raise it
@@ -20,12 +20,15 @@ HANDOVER_SECONDS = 2.0
 """A held thing without a name may be one that vanished up to this long after it was picked up."""
 DESCRIBING_SECONDS = 30.0
 """After a start, a track that has no view yet holds up the count for at most this long."""
-COVERED_SHARE = 0.15
-"""People hide a place if they cover this much of it. Raise it, and a hand makes things missing."""
-REACH = 1.5
-"""A hand holds a thing if it comes into the thing's box, grown by this factor."""
-UNSURE_CONFIDENCE = 0.2
-"""A thing without a name is worth a mention if its best guess is this likely."""
+REACH = 1.4
+"""A person may hide or hold a thing if they come into its box, grown by this factor. Raise it, and
+a thing that was taken is missed only once the hand is further off."""
+UNSURE_CONFIDENCE = 0.1
+"""With a best guess this likely, a thing without a name is worth a mention, and goes on counting
+where it was named before. Raise it, and more things are left out unsaid."""
+PLACES_KEPT = 4
+SAME_PLACE = 0.5
+"""The overlap of two boxes at one place."""
 
 
 @dataclass(eq=False)
@@ -41,14 +44,22 @@ class Counted:
     possible_at: float
     """When it may last have been there, seen or not."""
     showing: str | None = None
-    """None once it has vanished."""
+    """In which it was last seen."""
+    is_seen: bool = False
+    was_carried: bool = False
+    covered: list[Box] = field(default_factory=list)
+    """Where it vanished behind someone who is still there. What came since may be its twin."""
+
+    def see(self, showing: str | None, time: float) -> None:
+        self.showing, self.is_seen, self.seen_at, self.possible_at = showing, True, time, time
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
         self.state: CountState = "blind"
-        self.unsure = 0
-        """Things without a name that resemble a taught object."""
+        self.unsure: list[int] = []
+        """The object that each uncounted thing resembles."""
         self.things: list[Counted] = []
         self._time = 0.0
         self._ready_by = -math.inf
@@ -84,10 +95,9 @@ class Tally:
             self._held = held.id, time
         self._held = self._held if held else None
         visible = [(track, each) for track, each in seen if not track.is_hidden]
-        unnamed = [each for _, each in visible if each.object is None]
-        self.unsure = sum(each.confidence >= UNSURE_CONFIDENCE for each in unnamed)
         self._follow(view, visible)
-        self._reunite()
+        self._reunite(view)
+        self._note_unsure([each for _, each in visible if each.object is None])
         answered = {track.id for track, _ in seen}
         lacks_view = any(e.state != "held" and e.id not in answered for e in view.tracks)
         if state == "ready" and not lacks_view and len(self.counted) == len(self.things):
@@ -95,49 +105,80 @@ class Tally:
         self.state = "searching" if state == "ready" and time < self._ready_by else state
         is_named = any(track.state == "held" and each.object for track, each in seen)
         is_in_hand = bool(held and not is_named and _is_touched(held.box, view))
-        self.things = [e for e in self.things if e.showing or self._may_remain(e, view, is_in_hand)]
+        self.things = [e for e in self.things if e.is_seen or self._may_remain(e, view, is_in_hand)]
 
     def _follow(self, view: View, visible: Sequence[tuple[Track, ObjectInView]]) -> None:
         time, before = self._time, {(each.showing, each.object): each for each in self.things}
         for thing in self.things:
-            thing.showing = None
+            thing.is_seen = False
+            thing.covered = [box for box in thing.covered[:PLACES_KEPT] if _is_touched(box, view)]
         for track, each in visible:
             if each.object is None or not each.settled:
                 continue
             if (found := before.get((each.track, each.object))) is None:
                 found = Counted(each.object, each.box, False, time + ARRIVAL_SECONDS, time, time)
                 self.things.append(found)
-            found.showing, found.seen_at, found.possible_at = each.track, time, time
+            found.see(each.track, time)
+            found.was_carried |= track.state != "found"
             # In a bench zone, what lies there is "held" too.
             if track.state != "held" or not _is_touched(each.box, view):
                 found.box, found.has_lain = each.box, True
 
-    def _reunite(self) -> None:
+    def _reunite(self, view: View) -> None:
         """A thing that has just come is the nearest of its kind that has vanished."""
         counted = self.counted
-        self.things = [each for each in self.things if each.showing or each in counted]
-        pairs = [
-            (old, new)
-            for old in counted
-            if old.showing is None
-            for new in self.things
-            if new.object == old.object and new not in counted
-        ]
+        self.things = [each for each in self.things if each.is_seen or each in counted]
+        vanished = [each for each in counted if not each.is_seen]
+        come = [each for each in self.things if each not in counted]
+        pairs = [(old, new) for old in vanished for new in come if new.object == old.object]
         for old, new in sorted(pairs, key=lambda pair: math.dist(*(e.box[:2] for e in pair))):
-            if old.showing is None and new in self.things:
-                old.showing, old.seen_at, old.possible_at = new.showing, self._time, self._time
-                self.things.remove(new)
+            if old.is_seen or new not in self.things or any(_is_double(new, e) for e in counted):
+                continue
+            if old.has_lain and _is_touched(old.box, view) and not _is_same_place(old.box, new.box):
+                if not new.was_carried:
+                    continue
+                old.covered.append(old.box)
+            old.see(new.showing, self._time)
+            self.things.remove(new)
+
+    def _note_unsure(self, unnamed: Sequence[ObjectInView]) -> None:
+        """A thing that was only just recognised must not go missing at each new look."""
+        likely = [each for each in unnamed if each.confidence >= UNSURE_CONFIDENCE]
+        ids = {name: number for number, name in self._knowledge.names.items()} if likely else {}
+        self.unsure = []
+        for each in likely:
+            if (guess := ids.get(each.guess or "")) is None:
+                continue
+            for old in self.things:
+                is_alike = not old.is_seen and old.object == guess and old.has_lain
+                if is_alike and _is_same_place(old.box, each.box):
+                    old.see(each.track, self._time)
+                    break
+            else:
+                self.unsure.append(guess)
 
     def _may_remain(self, thing: Counted, view: View, is_in_hand: bool) -> bool:
         """`is_in_hand` says that someone holds a thing without a name, which may be this one."""
         may_be_held = is_in_hand and self._held and thing.seen_at < self._held[1] + HANDOVER_SECONDS
-        is_covered = share_of_people(view, Region.of(thing.box)) >= COVERED_SHARE
         cannot_tell = self.state != "ready" if thing.has_lain else self.state == "blind"
-        if cannot_tell or (thing.has_lain and (is_covered or may_be_held)):
+        is_covered = thing.covered or _is_touched(thing.box, view)
+        if cannot_tell or (thing.has_lain and (may_be_held or is_covered)):
             thing.possible_at = self._time
+        elif any(_is_double(thing, each) for each in self.things):
+            return False
         # It may have been moved to where only a search finds it.
         searched_at = self._time - view.coverage.lag * thing.has_lain
         return searched_at < thing.possible_at + GONE_SECONDS
+
+
+def _is_double(thing: Counted, other: Counted) -> bool:
+    """Whether it may be only a second track on the other, which is seen."""
+    is_alike = other.is_seen and other.object == thing.object
+    return is_alike and _is_same_place(other.box, thing.box)
+
+
+def _is_same_place(one: Box, other: Box) -> bool:
+    return Region.of(one).overlap(Region.of(other)) > SAME_PLACE
 
 
 def _is_touched(box: Box, view: View) -> bool:

@@ -11,9 +11,8 @@ from showtell_common.bus.remote import COMMAND_PATIENCE
 from showtell_common.errors import ShowtellError
 from showtell_common.language.names import clean_name
 from showtell_proto.commands import EndKit, SetKit, Teach
-from showtell_proto.kits import Kit
 from showtell_proto.knowledge import Change
-from showtell_proto.percepts import Percept
+from showtell_proto.percepts import Kit, Percept
 from showtell_proto.requests import Id
 from showtell_proto.sight import DrawnBox
 from showtell_proto.talk import MAX_SENTENCE, Heard, Say

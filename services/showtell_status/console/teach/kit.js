@@ -25,7 +25,7 @@ function tags({ kit, counts, hidden, unsure }) {
     ...listed("extra", kit?.extra ?? {}),
     ...listed("", Object.fromEntries(usual.filter(([, count]) => count))),
     ...(hidden.length ? [["doubt", `${hidden.length} out of sight`, "", ""]] : []),
-    ...(unsure ? [["doubt", `${unsure} more not recognised`, "", ""]] : []),
+    ...Object.entries(unsure).map(([name, count]) => ["doubt", `perhaps ${count} more: `, name, ""]),
   ];
 }
 
