@@ -87,8 +87,11 @@ def test_dropped_files_are_taught_and_reported_backed_up_and_restored(chromium, 
     reported("Restored")
     assert sorted(lesson["name"] for lesson in system.get("/api/lessons")) == taught
 
-    drop(page.locator("#objects-title"), pens.rename(tmp_path / "other pen"))
-    reported("Worth a look", "I can't tell “other pen” from “pen”")
+    drop(page.locator("#objects-title"), pens)
+    page.get_by_label("The object's name").fill("other pen")
+    page.keyboard.press("Enter")
+    reported("Worth a look", "were also taught as “pen”", "I can't tell “other pen” from “pen”")
+    chromium.expect_errors("Failed to load resource: the server responded with a status of 409")
 
 
 def test_a_dropped_or_chosen_photo_is_searched(chromium, system, tmp_path):

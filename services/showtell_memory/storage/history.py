@@ -35,6 +35,7 @@ AT_ONCE = 32
 _LESSON = "FROM lessons WHERE lessons.showing = showings.showing AND lessons.object NOT NULL"
 _TAUGHT = f"(SELECT lessons.object {_LESSON})"
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_OF_OBJECTS = f"coalesce({_TAUGHT}, object) {_AMONG}"
 
 
 class Location(NamedTuple):
@@ -87,22 +88,18 @@ class History:
 
     def listing(self, order: ListHistory, object_id: int | None) -> list[PastShowing]:
         """Newest first. `object_id` is that of the order's name."""
-        filters: dict[str, object] = {
+        filters = {
             "station = ?": order.station,
             "end >= ?": order.since,
             "start < ?": order.until,
-            # The row may have been erased since it was listed.
-            """(start, id) < (SELECT start, id + (id < ?1) FROM showings
-                              WHERE id <= ?1 ORDER BY id DESC LIMIT 1)""": order.before,
-            f"coalesce({_TAUGHT}, object) {_AMONG}": None
-            if object_id is None
-            else self._with_merged(object_id),
+            # The row may have been erased since it was listed, so the next lower id stands in.
+            """(start, id) < (SELECT start, id + (id < last) FROM showings, (SELECT ? AS last)
+                              WHERE id <= last ORDER BY id DESC LIMIT 1)""": order.before,
+            _OF_OBJECTS: None if object_id is None else self._with_merged(object_id),
         }
         given = {test: value for test, value in filters.items() if value is not None}
-        numbered = (t.replace("?1", "?").replace("?", f"?{n}") for n, t in enumerate(given, 1))
-        where = " AND ".join(numbered) or "1"
-        clause = f"WHERE {where} ORDER BY start DESC, id DESC LIMIT {order.limit:d}"
-        return self._read(clause, *given.values())
+        clause = f"WHERE {' AND '.join(given) or 1} ORDER BY start DESC, id DESC LIMIT ?"
+        return self._read(clause, *given.values(), order.limit)
 
     def rows(self, numbers: Sequence[int]) -> list[PastShowing]:
         return self._read(f"WHERE id {_AMONG} ORDER BY start DESC", json.dumps(numbers))
@@ -188,7 +185,7 @@ class History:
         """Erases an object's rows, or all. A full disk has room for the journal of only a few."""
         query, values = "SELECT id FROM showings", []
         if object_id is not None:
-            query += f" WHERE coalesce({_TAUGHT}, object) {_AMONG}"
+            query += f" WHERE {_OF_OBJECTS}"
             values.append(self._with_merged(object_id))
         numbers, step = [number for (number,) in self._run(query, *values)], 4096
         while numbers:
@@ -202,18 +199,16 @@ class History:
     def prune(self, limits: HistorySettings, spared: Collection[int]) -> bool:
         """One step towards the limits, at the cost of the oldest. False if there was none to do."""
         room, count = limits.megabytes * 1e6, self._value("SELECT count(*) FROM showings")
-        others = f"FROM showings WHERE NOT id {_AMONG}", json.dumps(list(spared))
-        oldest = self._run(
-            f"SELECT id, saved {others[0]} ORDER BY saved LIMIT {AT_ONCE}", others[1]
-        )
+        others, kept = f"FROM showings WHERE NOT id {_AMONG}", json.dumps(list(spared))
+        oldest = self._run(f"SELECT id, saved {others} ORDER BY saved LIMIT {AT_ONCE}", kept)
         surplus, expired = count - ROWS_SHARE * room / ROW_BYTES, time.time() - limits.days * 86400
         if old := [n for at, (n, saved) in enumerate(oldest) if at < surplus or saved < expired]:
             self._delete(old)
             return True
         excess = self._value("SELECT total(bytes) FROM showings WHERE bytes > 0")
         excess += count * ROW_BYTES - room
-        query = f"SELECT id, bytes {others[0]} AND bytes > 0 ORDER BY saved LIMIT {AT_ONCE}"
-        if excess <= 0 or not (oldest := self._run(query, others[1])):
+        query = f"SELECT id, bytes {others} AND bytes > 0 ORDER BY saved LIMIT {AT_ONCE}"
+        if excess <= 0 or not (oldest := self._run(query, kept)):
             return False
         with self._database.transaction():
             for number, size in oldest:
