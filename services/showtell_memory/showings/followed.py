@@ -79,6 +79,7 @@ class Followed:
             track=showing.id,
             name=verdict.name if is_sure else None,
             object=verdict.object if is_sure else None,
+            guess=verdict.guesses[0].name if verdict.guesses else None,
             confidence=verdict.confidence,
             candidates=verdict.candidates if is_attended or together >= UNSHOWN_CONFIDENCE else [],
             box=place.box,
