@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 
 from hassil import (
     Intents,
@@ -19,6 +20,8 @@ from showtell_common.errors import ShowtellError
 from showtell_common.language.phrases import Phrases
 
 SLOTS = ("name", "new_name", "facet", "rest")
+MOST_SENTENCES, USUAL_WORDINGS = 2000, 4
+"""A template with more sentences is listed with only so many of each rule's first wordings."""
 
 
 class Templates:
@@ -51,17 +54,17 @@ class Templates:
 
     def sentences(self, intent: str) -> list[str]:
         """The intent's sentences without their optional parts. Slots stay, as in "{name}"."""
-        rules = {key: parse_sentence(text) for key, text in self._phrases.rules.items()}
-        return [
-            " ".join(sentence.split())
-            for text in self._phrases.hear[intent]
-            for sentence in sample_expression(
-                parse_sentence(f"({text})").expression,
-                expansion_rules=rules,
-                expand_lists=False,
-                skip_optionals=True,
-            )
-        ]
+        rules = {key: parse_sentence(f"({text})") for key, text in self._phrases.rules.items()}
+        brief = rules | {
+            key: parse_sentence(f"({'|'.join(usual)})")
+            for key, text in self._phrases.rules.items()
+            if all(usual := _sample(text, rules, USUAL_WORDINGS))
+        }
+        found = []
+        for text in self._phrases.hear[intent]:
+            whole = _sample(text, rules, MOST_SENTENCES)
+            found += whole if len(whole) < MOST_SENTENCES else _sample(text, brief, MOST_SENTENCES)
+        return found
 
     def _parse(self, key: str, text: str) -> Sentence:
         if unknown := set(re.findall("<(.*?)>", text)).difference(self._phrases.rules):
@@ -72,6 +75,14 @@ class Templates:
             return parse_sentence(f"({text})")
         except ParseError:
             raise ShowtellError(f"The brackets of the template {key} do not match.") from None
+
+
+def _sample(template: str, rules: dict[str, Sentence], most: int) -> list[str]:
+    expression = parse_sentence(f"({template})").expression
+    sentences = sample_expression(
+        expression, expansion_rules=rules, expand_lists=False, skip_optionals=True
+    )
+    return [" ".join(each.split()) for each in islice(sentences, most)]
 
 
 def _refuse_circles(rules: dict[str, str]) -> None:
