@@ -5,7 +5,15 @@ import pytest
 
 from showtell_common.events import EventSource
 from showtell_common.imaging.coverage import packed
-from showtell_proto.commands import Command, EndKit, Forget, Rename, SetKit, UndoLast
+from showtell_proto.commands import (
+    Command,
+    EndKit,
+    Forget,
+    Rename,
+    SetKit,
+    SetMinConfidence,
+    UndoLast,
+)
 from showtell_proto.sight import Coverage, FrameHeader, View
 from tests.memory.made_up import track_of
 
@@ -103,6 +111,15 @@ def test_a_person_hides_only_what_is_behind_them(bench):
     assert bench.events == [("missing", "screw")]
 
 
+def test_a_twin_that_comes_and_goes_does_not_take_a_hidden_thing_with_it(bench):
+    things, person = (None, "screw", "screw"), person_at(0)
+    for found, held, drills in [("drill", None, 2), (None, "drill", 1)]:
+        assert bench.watch(*things, people=person).counts == KIT
+        assert bench.watch(*things, found, held=held, people=person).counts["drill"] == drills
+    assert bench.watch(*things, people=person).counts == KIT
+    assert bench.events == []
+
+
 @pytest.mark.parametrize("state", ["blind", "searching", "crowded"])
 def test_a_station_that_cannot_count_says_so_misses_nothing_and_takes_no_kit(bench, state):
     percept = bench.watch(seconds=30, state=state)
@@ -110,6 +127,12 @@ def test_a_station_that_cannot_count_says_so_misses_nothing_and_takes_no_kit(ben
     assert isinstance(bench.do(SetKit(station="main")), str)
     assert bench.watch("drill", "screw").kit.missing == {"screw": 1}
     assert bench.events == [("missing", "screw")]
+
+
+def test_a_moving_camera_without_a_kit_lets_go_of_what_it_has_passed(bench):
+    assert bench.watch("drill", seconds=40, state="searching").counts == KIT
+    bench.do(EndKit(station="main"))
+    assert bench.watch("drill", seconds=1, state="searching").counts == {"drill": 1}
 
 
 def test_a_station_that_is_offline_keeps_its_kit(bench):
@@ -170,6 +193,14 @@ def test_undo_takes_back_the_kit_and_no_lesson(bench):
     kits = [bench.do(UndoLast(station="main")) for _ in range(3)]
     assert [each and each.expected for each in kits] == [{"tape": 1}, KIT, None]
     assert set(bench.desk.objects()) == {"drill", "screw", "tape"}
+
+
+def test_a_doubtful_thing_counts_only_where_it_was_named_before(bench):
+    bench.desk.do(SetMinConfidence(min_confidence=1))
+    bench.watch(seconds=1, state="blind")
+    percept = bench.watch("drill", "screw", "lamp", "screw")
+    assert (percept.objects, percept.unsure) == ([], {"screw": 1})
+    assert percept.kit.missing == {"screw": 1}
 
 
 def test_a_kit_needs_something_that_is_taught(bench):

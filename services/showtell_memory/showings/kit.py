@@ -14,6 +14,9 @@ from showtell_proto.commands import EndKit, SetKit
 from showtell_proto.percepts import HiddenThing, Kit, ObjectInView
 from showtell_proto.sight import MAX_TRACKS, CountState, Track, View
 
+ROAMING_SECONDS = 30.0
+"""A station that is still searching after this long has a moving camera. Unless it has a kit, it
+then counts only what it sees."""
 _CANNOT_COUNT = {
     "blind": "The camera cannot see now.",
     "searching": "I am still looking at what is there; keep still, and try again in a moment.",
@@ -29,6 +32,7 @@ class StationKit:
         self._tally = Tally(knowledge)
         self._kit: list[KitThing] = []
         self._was_ready = False
+        self._stood_at = 0.0
         self.follow_edit()
 
     @property
@@ -41,6 +45,10 @@ class StationKit:
         state: CountState = "blind" if self._knowledge.is_blind else view.coverage.state
         self._was_ready |= state == "ready"
         self._tally.see(view, state, seen, time)
+        if state != "searching":
+            self._stood_at = time
+        elif not self._kit and time - self._stood_at > ROAMING_SECONDS:
+            self._tally.things = [each for each in self._tally.things if each.is_seen]
         self._note_missing()
 
     def go_blind(self) -> None:

@@ -9,7 +9,7 @@ from showtell_common.imaging.regions import Region
 from showtell_memory.knowledge import Knowledge
 from showtell_proto.base import Box
 from showtell_proto.percepts import ObjectInView
-from showtell_proto.sight import CountState, Track, View
+from showtell_proto.sight import MAX_TRACKS, CountState, Track, View
 
 ARRIVAL_SECONDS = 0.5
 """A new thing counts after this long, unless it turns out to be one that has vanished. Raise it
@@ -26,7 +26,7 @@ a thing that was taken is missed only once the hand is further off."""
 UNSURE_CONFIDENCE = 0.1
 """With a best guess this likely, a thing without a name is worth a mention, and goes on counting
 where it was named before. Raise it, and more things are left out unsaid."""
-PLACES_KEPT = 4
+MOST_THINGS, PLACES_KEPT = 2 * MAX_TRACKS, 4
 SAME_PLACE = 0.5
 """The overlap of two boxes at one place."""
 
@@ -47,6 +47,7 @@ class Counted:
     """In which it was last seen."""
     is_seen: bool = False
     was_carried: bool = False
+    """It was held or put down, and so may have come from another place."""
     covered: list[Box] = field(default_factory=list)
     """Where it vanished behind someone who is still there. What came since may be its twin."""
 
@@ -106,6 +107,8 @@ class Tally:
         is_named = any(track.state == "held" and each.object for track, each in seen)
         is_in_hand = bool(held and not is_named and _is_touched(held.box, view))
         self.things = [e for e in self.things if e.is_seen or self._may_remain(e, view, is_in_hand)]
+        if len(self.things) > MOST_THINGS:
+            self.things = sorted(self.things, key=lambda each: each.seen_at)[-MOST_THINGS:]
 
     def _follow(self, view: View, visible: Sequence[tuple[Track, ObjectInView]]) -> None:
         time, before = self._time, {(each.showing, each.object): each for each in self.things}
