@@ -37,6 +37,15 @@ class Table:
             self.now, self.drawn = self.now + 1 / (IDLE_RATE if self.loop.is_idle else RATE), None
         return self.percept
 
+    def watch(self, picture, seconds):
+        """The percepts of a picture in which nothing moves."""
+        percepts = []
+        for _ in range(seconds * IDLE_RATE):
+            self._look(Frame(picture, self.now))
+            self.now += 1 / IDLE_RATE
+            percepts.append(self.percept)
+        return percepts
+
     def name(self, name, showing=None):
         order = Teach(station="main", showing=showing or self.percept.showing, name=name)
         return self.do(order).changes[-1]

@@ -14,6 +14,7 @@ from showtell_proto.commands import DescribeObject, ListLessons, ReadView, SetKi
 from showtell_proto.talk import Heard
 from showtell_vision.vision import Vision
 from tests.attention.table import Table
+from tests.search.table import on_a_table
 
 CUP, BOX, BOTTLE = THREE = NAMES[:3]
 START = 2.0
@@ -123,3 +124,16 @@ def test_what_lay_there_before_the_camera_started_is_found_or_can_be_boxed(table
     table.name(BOTTLE)
     table.play(27)
     assert table.names() == [CUP, BOX, BOTTLE]
+
+
+def test_a_tray_of_thirty_that_lay_there_from_the_start_is_counted(table_of):
+    table = table_of(f"table {CUP}//{BOX}:60")
+    for number, name in enumerate((CUP, BOX), 1):
+        table.play(START + number * MOVE_SECONDS)
+        table.name(name)
+    table.restart_camera("second")
+    places = [(25 + 103 * (n % 6), 15 + 93 * (n // 6), 64) for n in range(30)]
+    tray, _ = on_a_table(*((BOX if n % 3 else CUP, *place) for n, place in enumerate(places)))
+    percepts = table.watch(tray, seconds=8)
+    told = [each.counts for each in percepts if each.counting == "ready"]
+    assert told and all(each == {CUP: 10, BOX: 20} for each in told)
