@@ -32,7 +32,7 @@ def private_folder(path: Path) -> Path:
 @contextmanager
 def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Readers find all that the block wrote, or `path` as it was, also after a power cut."""
-    with _draft(path.parent) as draft:
+    with draft_in(path.parent) as draft:
         draft.touch(mode=0o600 if private else 0o666)
         with draft.open("wb") as file:
             yield file
@@ -55,7 +55,7 @@ def write_private(path: Path, text: str) -> None:
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """An empty folder that takes the place of `path` if the block ends well."""
-    with _draft(path.parent) as draft:
+    with draft_in(path.parent) as draft:
         draft.mkdir()
         yield draft
         _remove(path)
@@ -65,7 +65,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder that only this user can read."""
-    with _draft(Path(tempfile.gettempdir())) as draft:
+    with draft_in(Path(tempfile.gettempdir())) as draft:
         yield private_folder(draft)
 
 
@@ -98,7 +98,7 @@ def remove_own_drafts() -> None:
 
 
 @contextmanager
-def _draft(folder: Path) -> Iterator[Path]:
+def draft_in(folder: Path) -> Iterator[Path]:
     """An unused name in `folder`. What is there when the block ends is removed."""
     folder.stat()  # the lock would create a folder that the user mistyped
     _sweep(folder)

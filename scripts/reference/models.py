@@ -35,6 +35,8 @@ class Models:
         if origin is not None:
             return f"{'list' if issubclass(origin, list) else 'stream'} of {self.name(parts[0])}"
         assert isinstance(annotation, type), annotation
+        if issubclass(annotation, list):
+            return self.name(vars(annotation)["__orig_bases__"][0])
         if issubclass(annotation, BaseModel):
             self._linked += [annotation] * (annotation not in self._linked)
             return link(annotation.__name__)
@@ -72,9 +74,10 @@ class Models:
 
 
 def _members(model: type) -> Iterator[tuple[str, str, str]]:
-    """The properties and methods that the Python API adds to a message. Each gives an array."""
+    """The properties and methods that the Python API adds to a message."""
     for name in dir(model):
         member = inspect.getattr_static(model, name)
         is_own = not name.startswith("_") and not hasattr(BaseModel, name)
         if is_own and (summary := (inspect.getdoc(member) or "").partition("\n\n")[0]):
-            yield f"`{name}`" if isinstance(member, property) else f"`{name}()`", "array", summary
+            kind = "`Detections`" if name == "to_supervision" else "array"
+            yield f"`{name}`" if isinstance(member, property) else f"`{name}()`", kind, summary

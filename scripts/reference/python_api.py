@@ -30,6 +30,7 @@ def blocks() -> Iterator[str]:
                 yield from _function(f"{prefix}.{name}", method, models)
 
     yield "## Types"
+    yield from _function("showtell.CameraFrame", showtell.CameraFrame, None)
     for name in dir(showtell):
         if inspect.isclass(exported := getattr(showtell, name)) and issubclass(exported, BaseModel):
             models.name(exported)

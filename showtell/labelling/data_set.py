@@ -13,7 +13,7 @@ from showtell.labelling.review import review_page
 from showtell.labelling.sampling import Duplicates, Stems, as_text, sampled
 from showtell.labelling.splits import split_up
 from showtell_common.errors import ShowtellError
-from showtell_common.files import _draft, unused_path
+from showtell_common.files import draft_in, unused_path
 from showtell_common.imaging.codecs import encode_jpeg
 from showtell_common.imaging.resampling import size_of
 from showtell_common.media.folders import is_hidden
@@ -127,7 +127,7 @@ def draft_for(out: Path) -> Iterator[Path]:
         raise ShowtellError(f"{out} exists already; name a new or empty folder.")
     out.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with _draft(out if out.is_dir() else out.parent) as draft:
+        with draft_in(out if out.is_dir() else out.parent) as draft:
             yield draft
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
