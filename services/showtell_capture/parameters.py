@@ -157,7 +157,7 @@ class TrackingParameters:
     """A box is carried to a match that correlates this well. Raise it for more detections."""
     shifted_likeness: float = 0.9
     """Such a match keeps a placed thing that the detector misses. Raise it, and a nudge ends it."""
-    least_view_seconds: float = 0.19
+    least_view_seconds: float = 0.16
     """Between two views of the held thing, unless it changes suddenly. Raise it for less work,
     later names and lessons with fewer sides."""
     view_seconds: float = 0.89

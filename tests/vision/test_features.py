@@ -24,7 +24,7 @@ def test_an_extractor_still_gives_the_vectors_that_its_name_stands_for(models, k
 def test_a_small_change_of_the_colours_weight_is_noticed(models, monkeypatch):
     from showtell_vision.features import deep
 
-    monkeypatch.setitem(deep.WEIGHTS, "colours", 1.5 * deep.WEIGHTS["colours"])
+    monkeypatch.setitem(deep.ENERGIES, "colours", 1.5**2 * deep.ENERGIES["colours"])
     changed = signature(deep.DeepFeatures(Settings(models=models)))
     assert np.linalg.norm(changed - deep.DEEP.calibration.signature) > SIGNATURE_TOLERANCE
 

@@ -23,13 +23,12 @@ def sets(
     work: Annotated[Path, Argument(help="The folder for all that is fetched and made.")],
 ) -> None:
     """Fetch and draw the sets for fitting the whitening and the calibration, into WORK/sets."""
-    from training.features.labels import draw_set
+    from training.features.drawn import draw_sets
     from training.features.sets import cut_set, recipes
 
     for name, recipe in recipes().items():
         cut_set(recipe, work / "clones", work / "sets" / name)
-    draw_set(work / "sets" / "labels", is_moved=False)
-    draw_set(work / "sets" / "labels-moved", is_moved=True)
+    draw_sets(work / "sets")
     print(f"Wrote the sets into {work / 'sets'}.")
 
 
