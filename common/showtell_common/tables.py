@@ -1,10 +1,13 @@
 """Tables as CSV, for spreadsheets and programs."""
 
 import csv
+import re
 from collections.abc import Iterable
 from io import StringIO
 
-_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # the same four again, in full width
+_SIGN = "[-=+@\uff1d\uff0b\uff0d\uff20]"  # the same four again, in full width
+_BEFORE_FORMULA = re.compile(rf'^(?=\s*{_SIGN})|[;\t\r\n][\s"]*(?={_SIGN})')
+"""A spreadsheet that splits at semicolons or tabs starts a cell there, whatever the quoting."""
 
 
 def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
@@ -18,5 +21,4 @@ def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def _as_text(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    return _BEFORE_FORMULA.sub(lambda at: f"{at[0]}'", cell) if isinstance(cell, str) else cell

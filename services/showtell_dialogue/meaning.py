@@ -98,9 +98,7 @@ def meaning_of(heard: Heard, lexicon: Lexicon, name_wanted: bool = False) -> Mea
             return Meaning(intent)
         case "watch_gone" if _is_any_thing(name, lexicon):
             return Meaning("watch_kit")
-        case "watch_kit" if lexicon.objects_of_kind(name):
-            return Meaning(intent, name)
-        case "watch_kit":
+        case "missing" | "watch_kit" if _is_any_part(name, lexicon):
             return Meaning(intent)
         case "maybe_kit":
             return Meaning("set_kit", is_tentative=True)
@@ -206,6 +204,12 @@ def _is_chatter(sentence: Sentence, lexicon: Lexicon, name_wanted: bool) -> bool
 def _is_any_thing(name: str, lexicon: Lexicon) -> bool:
     is_vague = name.lower().rpartition(" ")[2] in lexicon.language.phrases.words.any_thing
     return is_vague and not lexicon.object_asked_for(name)
+
+
+def _is_any_part(name: str, lexicon: Lexicon) -> bool:
+    words = lexicon.language.phrases.words
+    is_vague = name.lower().rpartition(" ")[2] in (*words.any_thing, *words.any_part)
+    return is_vague and not lexicon.objects_of_kind(name)
 
 
 def _has_chatter(name: str, lexicon: Lexicon) -> bool:

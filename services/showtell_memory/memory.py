@@ -244,8 +244,11 @@ class MemoryCore:
     def _apply(self, command: Command, order: Edit, now: float, erased: int = 0) -> list[Change]:
         edits = self._edits(command.source)
         edits.erased_before = erased
+        self._recorder.save_resumed()
         if isinstance(order, commands.Forget):
             self._recorder.erase(order.object)  # first, since it takes many transactions
+        elif isinstance(order, commands.Undo):
+            self._recorder.erase_lesson(order.lesson)
         with undoing.acting(command.id, order, edits):
             if isinstance(order, commands.SetKit | commands.EndKit):
                 self._station(order.station).kit.carry_out(order, edits)

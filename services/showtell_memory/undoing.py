@@ -79,7 +79,8 @@ def undo_last(order: commands.UndoLast, edits: Edits) -> None:
     change = store.log.entry(step.entry)
     if order.station and not order.step and not step.station:
         if change.action == "teach":
-            raise UndoRefused(change, "came from files, not from this station", "doubt")
+            why = "came from files or from the history, not from this station"
+            raise UndoRefused(change, why, "doubt")
         if change.action == "import":
             raise UndoRefused(change, "is undone with `showtell undo`, not at a station")
     views = store.count_views()

@@ -297,7 +297,7 @@ def test_renaming_merging_and_undoing_them(teacher):
 def test_a_lesson_from_files_is_undone_only_after_a_yes(teacher):
     teacher.desk.teach("cup")
     teacher.show(None)
-    assert teacher.say("undo").endswith("about “cup”. Shall I undo it?")
+    assert teacher.say("undo").endswith("or from the history, about “cup”. Shall I undo it?")
     teacher.say("yes")
     assert teacher.desk.objects() == {}
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from showtell_common.config.settings import Settings
-from showtell_common.history import read_history
+from showtell_common.history import history_csv, read_history
 from showtell_common.imaging.codecs import decode
 from showtell_memory.backup.exporting import export
 from showtell_memory.memory import MemoryCore
@@ -77,6 +77,68 @@ def test_a_thing_that_stays_keeps_one_row_however_often_it_is_hidden(desk):
         desk.memory.tidy()
         desk.lay()
     assert [(e.name, e.end - e.start > 8) for e in desk.history()] == [("mug", True)] * 2
+
+
+def resumed(desk):
+    """Gives the showing of a lying mug that someone has walked past."""
+    desk.teach("mug")
+    for number in (1, 2):
+        desk.history()
+        desk.lay()
+        found = track_of(number, "found").model_copy(update={"detection": pictured("mug", number)})
+        percept = desk.lay(found)
+    return percept.objects[0].track
+
+
+@pytest.mark.parametrize("name", ["mug", "cup"])
+@pytest.mark.parametrize("how", ["clear", "forget"])
+def test_a_resumed_row_that_was_named_stays_erased(desk, name, how):
+    known = desk.name(name, resumed(desk)).changes[-1].object
+    desk.lower()
+    desk.lay()
+    desk.do(do.ClearHistory() if how == "clear" else do.Forget(object=known))
+    assert desk.history() == [] and desk.tables("cutouts") == [[]]
+
+
+def test_a_resumed_row_follows_a_correction(desk):
+    cup = desk.name("cup", resumed(desk)).changes[-1].object
+    desk.lower()
+    assert names(desk) == ["cup"]
+    assert [each.object for each in desk.memory.vocabulary().sightings] == [cup]
+
+
+def test_a_resumed_row_and_its_live_thing_share_one_lesson(desk):
+    showing = resumed(desk)
+    desk.do(do.TeachHistory(showings=[1], name="cup"))
+    assert desk.name("bowl", showing).changes[-1].replaced
+    assert list(desk.objects()) == ["mug", "bowl"] and names(desk) == ["bowl"]
+
+
+def test_a_row_with_a_lesson_is_not_resumed(desk):
+    lesson = desk.name("mug", resumed(desk)).changes[-1].lesson
+    desk.lay()
+    desk.lay(track_of(3, "found", "mug"))
+    assert [each.lesson for each in desk.history()] == [None, lesson]
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_an_erased_lesson_takes_its_views_along_and_the_last_one_all_rows(desk, is_saved):
+    first = desk.teach("diary").lesson
+    desk.pass_by("diary")
+    second = desk.name("diary", desk.pass_by("diary", range(200, 212))).changes[-1].lesson
+    if is_saved:
+        desk.history()
+    desk.do(do.Undo(lesson=second))
+    assert sum(bool(each.picture) for each in desk.history()) == 1
+    desk.pass_by("diary")
+    desk.do(do.Undo(lesson=first))
+    assert desk.history() == [] and desk.tables("cutouts") == [[]]
+
+
+def test_no_part_of_a_name_becomes_a_formula(desk):
+    desk.pass_by("box")
+    desk.do(do.TeachHistory(showings=[desk.history()[0].id], name="=x;=1+1; @a-b;c"))
+    assert ",'=x;'=1+1; '@a-b;c," in history_csv(desk.history())
 
 
 def test_rows_follow_rename_merge_undo_and_forget(desk):

@@ -42,6 +42,7 @@ class Words(Section):
     describing: list[str]
     portions: list[str]
     any_thing: list[str]
+    any_part: list[str]
     things: list[str]
     interjections: list[str]
     chatter: list[str]

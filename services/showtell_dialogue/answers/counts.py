@@ -46,6 +46,8 @@ class Counts:
         """What the kit lacks and has too much of, or the number of a thing that is not missing."""
         state, kit = self._state, self._state.percept.kit
         names = {each.name for each in lexicon.objects_of_kind(name)} if name else set()
+        if name and not names:
+            return state.reply(lexicon.not_known(name))
         if names and (kit is None or not names & kit.missing.keys()):
             is_whole = kit and names & kit.expected.keys() and not self._doubts()
             none = [state.say("none_missing")] if is_whole else []
@@ -79,6 +81,8 @@ class Counts:
     def watch_kit(self, name: str, lexicon: Lexicon, now: float) -> Say | Edit:
         """It offers a new kit unless there is one with what the name may mean."""
         state, meant = self._state, lexicon.objects_of_kind(name)
+        if name and not meant:
+            return state.reply(lexicon.not_known(name))
         if (kit := state.percept.kit) and (not meant or any(e.name in kit.expected for e in meant)):
             return state.say("watching_kit")
         return self.set_kit(True, now) if state.percept.counts else state.say("no_kit")

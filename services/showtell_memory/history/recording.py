@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -41,6 +42,8 @@ class _Note:
     """The verdict that the row has been given."""
     views: object = None
     """A mark of the views that were saved."""
+    former: str | None = None
+    """The showing under whose id the row is stored still, if another has resumed it since."""
 
 
 class Recorder:
@@ -101,10 +104,17 @@ class Recorder:
                     views = _chosen(showing, note.row) if has_room else []
                     marks[note] = hash(tuple(each.picture for each in views))
                     is_new = has_room and marks[note] != note.views
+                    if note.former:
+                        self._history.hand_over(note.former, note.row.showing)
                     self._history.write(note.row, _cut_out(views) if is_new else None)
             for note, mark in marks.items():
-                note.views = mark
+                note.views, note.former = mark, None
             self._unsaved, self._last, self._is_within_limits = {}, None, False
+
+    def save_resumed(self) -> None:
+        """Before an edit, since a lesson and its row find each other by the showing's id."""
+        if any(note.former for note in self._unsaved):
+            self.save()
 
     def prune(self) -> bool:
         """One step. False once the history is within its limits, or the disk refuses."""
@@ -123,13 +133,28 @@ class Recorder:
 
     def erase(self, object_id: int | None = None) -> None:
         """Erases an object's showings, or all."""
+        self._drop(lambda note, showing: object_id in (None, self._object_of(note, showing)))
+        self._history.erase(object_id)
+
+    def erase_lesson(self, lesson_id: int) -> None:
+        """Erases the views of its showing, or all showings of an object that goes with it."""
+        if not (lesson := self._store.lesson(lesson_id)) or lesson.object is None:
+            return
+        if lesson.views == len(self._store.views_of(lesson.object)):
+            self.erase(lesson.object)
+            return
+        _, taught = self._store.subject_of(lesson_id)
+        self._drop(lambda _, showing: showing.id == taught)
+        with self._store.database.transaction():
+            self._history.erase_views(taught)
+
+    def _drop(self, is_erased: Callable[[_Note, Showing], bool]) -> None:
         for showing, note in list(self._notes.items()):
-            if note and object_id in (None, self._object_of(note, showing)):
+            if note and is_erased(note, showing):
                 self._notes[showing] = None
                 self._unsaved.pop(note, None)
         self._lying.clear()
         self._last = None
-        self._history.erase(object_id)
 
     def _saved_sightings(self) -> dict[int, tuple[int, Sighting]]:
         if self._last is None:
@@ -141,8 +166,6 @@ class Recorder:
 
     def _note_for(self, seen: Seen, station: str) -> _Note | None:
         showing, note = seen.showing, self._notes.get(seen.showing)
-        if note and showing.named and note.row.showing != showing.id:
-            note = None  # a lesson finds its row by the showing's id
         if note is None and (seen.object or showing not in self._notes):
             start = seen.location.time - (0 if showing in self._notes else seen.seconds)
             note = self._resumed(seen, station) or _Note(Row(showing.id, station, start, start))
@@ -159,9 +182,11 @@ class Recorder:
             is_same = (row.station, row.object) == (station, seen.object) and row.end > since
             if is_same and row.location and Region.of(row.location.box).overlap(box) > 0.5:
                 owners = [showing for showing, own in self._notes.items() if own is note]
-                if all(each.is_over for each in owners):
+                is_taught = any(each.object for each in self._store.lessons_in(row.showing))
+                if not is_taught and all(each.is_over for each in owners):
                     for each in owners:
                         del self._notes[each]
+                    note.former, row.showing = note.former or row.showing, seen.showing.id
                     return note
         return None
 

@@ -86,6 +86,10 @@ class History:
         if views is not None:
             self._replace_views(number, views)
 
+    def hand_over(self, former: str, showing: str) -> None:
+        """The former showing's row goes on as that of the other, and replaces any that it had."""
+        self._run("UPDATE OR REPLACE showings SET showing = ? WHERE showing = ?", showing, former)
+
     def listing(self, order: ListHistory, object_id: int | None) -> list[PastShowing]:
         """Newest first. `object_id` is that of the order's name."""
         filters = {
