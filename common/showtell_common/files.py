@@ -5,6 +5,7 @@ however the process ends, so whatever is not locked can be swept away.
 """
 
 import atexit
+import errno
 import os
 import secrets
 import shutil
@@ -12,7 +13,7 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
@@ -105,7 +106,12 @@ def draft_in(folder: Path) -> Iterator[Path]:
     draft = folder / f"{_PREFIX}{secrets.token_hex(8)}"
     _own_drafts[draft] = os.getpid()
     try:
-        with _holding(draft):
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(_holding(draft))
+            except OSError as error:  # it names the lock, or is a timeout if that cannot be made
+                cause = error.strerror or "Nothing can be written in this folder"
+                raise OSError(error.errno or errno.EACCES, cause, str(folder)) from None
             yield draft
     finally:
         del _own_drafts[draft]

@@ -3,13 +3,16 @@
 import math
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import chain, count
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from showtell.labelling.picture import NOTICE
 from showtell_common.errors import ShowtellError
 from showtell_common.imaging.light import CHANGED
 from showtell_common.imaging.resampling import resized
@@ -28,14 +31,31 @@ REMEMBERED = 1000
 """A picture is compared with so many before it."""
 STEM_BYTES = 230
 """File systems allow 255, and a frame's number and a suffix are added."""
+MARKED = ("review.html", "data.yaml", "train/_annotations.coco.json")
+"""The files of a data set that have the notice near their beginning."""
 
 
-def files_in(paths: Iterable[Path], on_broken: OnBroken) -> list[Path]:
-    """A folder stands for its photos and videos, however deep."""
+def files_in(paths: Iterable[Path], on_broken: OnBroken, tell: Callable[[str], None]) -> list[Path]:
+    """A folder stands for its photos and videos, however deep, but not for earlier data sets.
+
+    Their frames would count as photos, and so be split between training and validation.
+    """
+
+    @cache
+    def is_passed_over(entry: Path, top: Path) -> bool:
+        if entry == top:
+            return False
+        if is_passed_over(entry.parent, top):
+            return True
+        if is_own := _is_data_set(entry):
+            tell(f"{entry}: passed over, since it is a data set that showtell made")
+        return is_own
+
     files = []
     for path in paths:
         try:
-            found = [file for showing in showings_of(path) for file in _files_of(showing)]
+            showings = [each for each in showings_of(path) if not is_passed_over(each, path)]
+            found = [file for showing in showings for file in _files_of(showing)]
             if not found:
                 raise ShowtellError(f"{path} holds no picture or video.")
             files += found
@@ -44,6 +64,14 @@ def files_in(paths: Iterable[Path], on_broken: OnBroken) -> list[Path]:
     if len(files := list(dict.fromkeys(files))) > MOST_FILES:
         raise ShowtellError(f"These are {len(files)} files, and the limit is {MOST_FILES}.")
     return files
+
+
+def _is_data_set(folder: Path) -> bool:
+    for name in MARKED:
+        with suppress(OSError), (folder / name).open("rb") as file:
+            if NOTICE.encode() in file.read(4096):
+                return True
+    return False
 
 
 def _files_of(showing: Path) -> list[Path]:

@@ -70,6 +70,13 @@ def test_an_interrupted_run_leaves_nothing(folder, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a folder that not even root can write")
+def test_an_unwritable_folder_is_named(tmp_path):
+    told = one_sentence("label", "a.jpg", "--out", "/proc/a", "--data", tmp_path)
+    assert told.startswith("/proc cannot be used: ")
+
+
+@pytest.mark.slow
 def test_nothing_is_written_before_something_is_taught(tmp_path):
     options = "--out", tmp_path / "set", "--data", tmp_path / "data"
     assert "No object has been taught" in one_sentence("label", "a.jpg", *options)

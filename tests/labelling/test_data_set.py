@@ -191,7 +191,23 @@ def test_a_turned_photo_is_written_upright_and_without_its_metadata(tmp_path, su
 def test_too_many_files_are_refused_before_any_is_read(tmp_path):
     files = [tmp_path / f"{n}.jpg" for n in range(sampling.MOST_FILES + 1)]
     with pytest.raises(ShowtellError, match="limit is 10000"):
-        sampling.files_in(files, pytest.fail)
+        sampling.files_in(files, pytest.fail, pytest.fail)
+
+
+@pytest.mark.parametrize("kind", [Yolo(), Coco()])
+def test_an_earlier_set_is_passed_over_unless_it_is_named(tmp_path, monkeypatch, kind):
+    monkeypatch.chdir(tmp_path)
+    build(own := Path("sets/first"), {"table.mp4": [[thing()], [thing()], []]}, kind)
+    Path("mine").mkdir()
+    for name in ("table.mp4", "mine/a.jpg", "mine/data.yaml", "mine/review.html"):
+        Path(name).touch()
+    for _ in ("with its page", "without"):
+        told = []
+        files = sampling.files_in([Path()], pytest.fail, told.append)
+        assert files == [Path("mine/a.jpg"), Path("table.mp4")]
+        assert told == [f"{own}: passed over, since it is a data set that showtell made"]
+        (own / "review.html").unlink(missing_ok=True)
+    assert len(sampling.files_in([own], pytest.fail, pytest.fail)) == 3
 
 
 def test_a_folder_in_use_is_refused_and_one_that_fills_meanwhile_is_left_alone(tmp_path):

@@ -59,7 +59,7 @@ def label(
 
     settings, faults = load_settings({"data": data}, config), Faults()
     with draft_for(out) as draft:
-        files = files_in(paths, faults.report)
+        files = files_in(paths, faults.report, print)
         data_set = DataSet(draft, files, Choices(every, sure, doubt, keep_empty))
         with open_session(settings) as session:
             known = sorted(session.ask(ListObjects()).objects, key=lambda each: each.id)
