@@ -17,6 +17,7 @@ from tests.running import free_port, up
 from tests.waiting import wait_for
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "camera.html"
+GUIDE = Path(__file__).parents[2] / "docs" / "guide" / "web-pages.md"
 CONNECT = """async ([port, options]) => {
     const { connect } = await import(`http://127.0.0.1:${port}/console/showtell.js`);
     window.showtell = await connect(options);
@@ -39,7 +40,10 @@ def port():
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, port):
     folder = tmp_path_factory.mktemp("site")
-    (folder / "index.html").write_text(EXAMPLE.read_text().replace(":8000/", f":{port}/"))
+    snippet = GUIDE.read_text("utf-8").split("```html")[1].split("```")[0]
+    for name, text in {"index.html": EXAMPLE.read_text(), "guide.html": snippet}.items():
+        (folder / name).write_text(text.replace(":8000/", f":{port}/"))
+    (folder / "favicon.ico").touch()
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -70,6 +74,47 @@ def test_the_example_sends_its_camera_teaches_and_hears_the_name(chromium, syste
     page.get_by_role("button", name="Teach").click()
     expect(heading).to_have_text("<b>cup</b>")
     expect(start(chromium, site, system.token)[1]).to_contain_text("Another tab or program")
+
+
+def test_the_guides_page_teaches_although_typing_stops_the_frames(chromium, system, site):
+    alerts, names = [], ["", "cup"]
+
+    def answer(dialog):
+        if dialog.type == "alert":
+            alerts.append(dialog.message)
+            dialog.accept()
+        elif "token" in dialog.message:
+            dialog.accept(system.token)
+        else:
+            if name := names.pop(0):
+                system.wait_for_percept("offline")
+            dialog.accept(name)
+
+    chromium.put_before_camera(CUP)
+    system.wait_for_percept("offline")  # the last page's frames have lapsed
+    chromium.context.on("dialog", answer)
+    page = chromium.open(f"{site}/guide.html", "camera").page
+    expect(page.locator("video")).to_be_visible()
+    system.wait_for_percept("unknown")
+    with page.expect_event("dialog", lambda dialog: dialog.type == "alert"):
+        page.get_by_role("heading").click()
+    page.get_by_role("heading").click()
+    expect(page.get_by_role("heading")).to_have_text("cup")
+    assert len(alerts) == 1 and "name" in alerts[0]
+    chromium.expect_errors("Failed to load resource: the server responded with a status of 422")
+
+
+def test_hidden_boxes_are_in_the_pixels_of_the_source(chromium, system, site):
+    hidden = [{"object": 1, "name": "cup", "box": [1, 2, 3, 4]}]
+    percept = {"type": "percept", "frame_size": [100, 50], "objects": [], "hidden": hidden}
+    lines = []
+    chromium.context.route_web_socket("**/api/events*", lambda line: lines.append(line))
+    chromium.context.route_web_socket("**/camera*", lambda line: line.send("next"))
+    page = chromium.open(site).page
+    page.evaluate(CONNECT, [system.port, {"token": system.token}])
+    page.evaluate("showtell.send(document.querySelector('canvas'))")  # 300 pixels wide
+    lines[0].send(json.dumps(percept))
+    assert page.wait_for_function("showtell.percept?.hidden[0].box").json_value() == [3, 6, 9, 12]
 
 
 def test_boxes_are_in_the_pixels_of_a_large_canvas_and_a_restart_is_survived(

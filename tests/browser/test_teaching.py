@@ -85,7 +85,7 @@ def test_a_second_tab_watches_and_then_takes_over(chromium, system):
     first = chromium.open(system.console, "camera")
     wait_for(lambda: system.get("/api/stations")[0]["taken"])
     second = chromium.open(str(system.http.base_url))
-    expect(second.page.locator("#source")).to_contain_text("Another tab")
+    expect(second.page.locator("#source")).to_contain_text("Another tab or program")
     expect(second.page.locator("#picture")).to_have_attribute("height", re.compile(r"\d+"))
     expect(second.page.locator("#scene")).to_have_css("scale", "none")
     # As a browser slows a tab that is in the background, only more so.

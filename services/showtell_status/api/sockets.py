@@ -30,7 +30,7 @@ from showtell_status.api import Body, Service
 
 router = APIRouter()
 TAKEN = 4409
-"""The close code for a second browser that offers its camera to a station."""
+"""The close code for a second tab or program that offers its camera to a station."""
 SENDER_SILENCE = 10.0
 BAD_REQUEST = 4422
 """The close code for a type of event that does not exist, or a frame that is described wrongly."""
@@ -178,7 +178,7 @@ async def as_only_sender(
     senders: set[tuple[str, str]] = socket.app.state.senders
     await socket.accept()
     if (station, device) in senders:
-        await socket.close(TAKEN, f"Another tab or browser is this station's {device}.")
+        await socket.close(TAKEN, f"Another tab or program is this station's {device}.")
         return
     senders.add((station, device))
     try:

@@ -93,8 +93,8 @@ class Station {
     this.#note(null);
   }
 
-  /** Names what is held up, or the object with that `track`. */
-  teach(name, track = undefined) {
+  /** Names the object with that `track`, or what was held up in the last percept, as `prompt()` stops the frames. */
+  teach(name, track = this.percept?.showing) {
     return this.#api.call(`/api/stations/${this.#name}/teach`, "POST", { name, showing: track });
   }
 
@@ -146,5 +146,5 @@ function scale(message, factor) {
   message.frame_size &&= grown(message.frame_size);
   message.box &&= grown(message.box);
   message.outline &&= message.outline.map(grown);
-  for (const each of message.objects ?? []) scale(each, factor);
+  for (const each of [...(message.objects ?? []), ...(message.hidden ?? [])]) scale(each, factor);
 }

@@ -13,7 +13,7 @@ const FILMING = "showtell.filming";
 const RELOAD_MS = 5000;
 /** For this long the station may still be reported as taken, by this tab itself. */
 const RELEASE_MS = 4000;
-const ELSEWHERE = "Another tab or browser is this station's camera.";
+const ELSEWHERE = "Another tab or program is this station's camera.";
 
 const preview = new Preview(byId("picture"), { numbered: true }, { onjpeg: keepPreview, onpaint: carryOutline });
 let source = null;
