@@ -65,7 +65,7 @@ class Station:
         self._seq = 0
         self._sent: dict[int, tuple[Header, Size]] = {}
         self._showing: str | None = None
-        self._requests: queue.Queue[tuple[str, str, str | None]] = queue.Queue(MOST_REQUESTS)
+        self._requests: queue.Queue[tuple[str, str, dict[str, Any]]] = queue.Queue(MOST_REQUESTS)
         self._logged: dict[str, float] = {}
 
         topics = ("objects", "events", "said", "replies")
@@ -175,16 +175,21 @@ class Station:
     def _asker(self, kind: str) -> Callable[[String], None]:
         def ask(message: String) -> None:
             try:  # with what is shown now, so that a name that waits cannot land on the next object
-                self._requests.put_nowait((kind, message.data, self._showing))
+                body = _body(message.data, "name" if kind == "teach" else "text")
+                body["showing"] = body.get("showing") or self._showing
+                if kind == "teach" and not body["showing"]:
+                    raise Problem("Nothing is being shown, so there is nothing to name.")
+                self._requests.put_nowait((kind, message.data, body))
+            except Problem as problem:
+                self._reply(kind, message.data, error=str(problem))
             except queue.Full:
                 self._reply(kind, message.data, error="Too many requests are waiting.")
 
         return ask
 
     def _pass_request_on(self) -> None:
-        kind, text, showing = self._requests.get()
+        kind, text, body = self._requests.get()
         try:
-            body = {"showing": showing} | _body(text, "name" if kind == "teach" else "text")
             answer = self._api.call(f"stations/{self._name}/{kind}", body)
         except Problem as problem:
             self._reply(kind, text, error=str(problem))

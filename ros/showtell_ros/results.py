@@ -20,6 +20,8 @@ def of_frame(percept: dict[str, Any], header: Header, size: Size) -> dict[str, A
 
     def scaled(thing: dict[str, Any]) -> dict[str, Any]:
         box = thing["box"] and [round(each * scale) for each in thing["box"]]
+        if "outline" not in thing:  # a hidden thing has none
+            return thing | {"box": box}
         outline = [[round(x * scale), round(y * scale)] for x, y in thing["outline"]]
         return thing | {"box": box, "outline": outline}
 
@@ -28,6 +30,7 @@ def of_frame(percept: dict[str, Any], header: Header, size: Size) -> dict[str, A
         "header": {"stamp": stamp, "frame_id": header.frame_id},
         "frame_size": size,
         "objects": [scaled(each) for each in percept["objects"]],
+        "hidden": [scaled(each) for each in percept["hidden"]],
     }
 
 

@@ -1,6 +1,8 @@
 """Tests of the node's parts, on ROS's real messages. `test_ros.py` runs them with ROS's Python."""
 
 import io
+import json
+import queue
 import threading
 from array import array
 from types import SimpleNamespace
@@ -10,11 +12,12 @@ import PIL.Image
 import pytest
 from geometry_msgs.msg import PoseWithCovariance
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
 from showtell_ros import Problem, frames, results
 from showtell_ros.api import Api
 from showtell_ros.images import depth_of, picture_of
+from showtell_ros.node import Station
 
 ORANGE, GREY = (255, 128, 0), (90, 90, 90)
 K = [500.0, 0.0, 320.0, 0.0, 510.0, 240.0, 0.0, 0.0, 1.0]
@@ -129,6 +132,24 @@ def test_only_the_newest_image_is_kept_and_gets_the_depth_of_its_own_moment(monk
     kept.put_image(at(166))
     threading.Timer(0.02, kept.put_depth, [at(166)]).start()
     assert kept.take() == (at(166), at(166))
+
+
+def test_hidden_boxes_are_in_the_pixels_of_the_image():
+    hidden = [{"name": "mug", "box": [1, 2, 3, 4]}]
+    percept = {"frame_size": [32, 24], "box": None, "outline": [], "objects": [], "hidden": hidden}
+    made = results.of_frame(percept, Header(), (64, 48))
+    assert made["hidden"] == [{"name": "mug", "box": [2, 4, 6, 8]}]
+
+
+def test_a_name_for_nothing_is_refused_instead_of_waiting_for_the_next_object():
+    station, replies = Station.__new__(Station), []
+    station._showing, station._requests = None, queue.Queue()
+    station._topics = {"replies": SimpleNamespace(publish=replies.append)}
+    for text in ("mug", '{"name": "mug", "showing": null}', '{"name": "mug", "showing": "a"}'):
+        station._asker("teach")(String(data=text))
+    station._asker("say")(String(data="Hello"))
+    assert ["Nothing is being shown" in json.loads(e.data)["error"] for e in replies] == [True] * 2
+    assert [body["showing"] for _, _, body in station._requests.queue] == ["a", None]
 
 
 def message(**types):
