@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 
 from showtell.api.failures import explained
 from showtell.api.methods import Methods, Skipped, checked_name
-from showtell.api.results import Answer, LivePercept
+from showtell.api.results import Answer, LiveObject, LivePercept
 from showtell_common.config.loading import load_settings
 from showtell_common.errors import STATUS_CODES, ShowtellError
 from showtell_common.files import scratch_folder
@@ -78,12 +78,30 @@ class Client(Methods):
         return LivePercept(**self.call("GET", _at(station)))
 
     def name(
-        self, name: str, station: str = "main", showing: str | None = None, *, replace: bool = False
+        self,
+        name: str,
+        station: str | Percept | LiveObject = "main",
+        showing: str | None = None,
+        *,
+        track: str | None = None,
+        replace: bool = False,
     ) -> Change:
-        """Names what the station is being shown, an earlier percept's `showing`, or a `track`.
+        """Names what a station is being shown, what a percept shows, or one of its objects.
+
+            client.name("red cup", "desk")
+            client.name("stapler", percept.objects[1])  # or track=percept.objects[1].track
 
         One that has been given another name is refused, unless `replace` corrects that lesson.
         """
+        showing = track or showing
+        if isinstance(station, LiveObject):
+            showing, station = station.track, station._station
+        elif isinstance(station, Percept):
+            showing, station = showing or station.showing, station.station
+            if not showing:  # the server would take whatever is shown by now
+                raise ShowtellError("Nothing is shown in that percept.", "conflict")
+        elif not isinstance(station, str):
+            raise ShowtellError("Give a station's name, a percept, or one of its objects.")
         body = {"name": checked_name(name), "showing": showing}
         more = {"replace": True} if replace else {}  # a 0.2.0 server refuses the key
         return Change(**self.call("POST", f"{_at(station)}/teach", json=body | more))

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from showtell.api.results import LivePercept
 from showtell.client import Client, ShowtellError
 
 
@@ -25,3 +26,24 @@ def test_replace_is_sent_only_when_asked_for_since_an_older_server_refuses_it():
                 client.name("cup", replace=replace)
     plain = {"name": "cup", "showing": None}
     assert bodies == [plain, plain | {"replace": True}]
+
+
+def test_name_takes_a_percept_an_object_a_track_or_a_station_and_a_showing(monkeypatch):
+    def call(self, method, path, json):
+        raise ShowtellError(f"{path.split('/')[3]} {json['showing']}")
+
+    monkeypatch.setattr(Client, "call", call)
+    things = [{"track": "lying", "box": (1, 2, 3, 4)}]
+    percept = LivePercept(station="desk", state="unknown", showing="held", objects=things)
+    for given, keywords, wanted in [
+        ([percept], {}, "desk held"),
+        ([percept.objects[0]], {}, "desk lying"),
+        ([percept], {"track": "lying"}, "desk lying"),
+        ([], {"track": "lying"}, "main lying"),
+        (["desk", "held"], {}, "desk held"),
+        ([], {"station": "desk", "showing": "held"}, "desk held"),
+        ([LivePercept(station="desk", state="nothing")], {}, "Nothing is shown"),
+        ([percept.objects], {}, "Give a station's name"),
+    ]:
+        with Client(token="token") as client, pytest.raises(ShowtellError, match=wanted):
+            client.name("cup", *given, **keywords)
