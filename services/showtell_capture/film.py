@@ -84,7 +84,8 @@ class Film:
             yield from self._choose()
         viewed = [self.held] if self.held and (is_due or self.held is not held) else []
         viewed = [each for each in viewed if self._gives_view(each)]
-        viewed = [e for e in viewed if self._of_pictures or not e.was_just_viewed(prepared.time)]
+        if not (self._of_pictures or feedback.steady):  # A steady showing has its own pauses.
+            viewed = [each for each in viewed if not each.was_just_viewed(prepared.time)]
         if drawn and min((box := drawn.intersection(self._field)).width, box.height) >= 2:
             viewed.append(self.tracker.impose((yield from self.windows.in_box(box))))
         self._finish(elapsed)

@@ -139,8 +139,7 @@ class TrackedThing:
         pause = min(
             self.viewed_at - self.changed_at - TRACKING.alert_seconds, TRACKING.view_seconds
         )
-        is_due = time - self.viewed_at >= pause and not self.was_just_viewed(time)
-        return is_due or self._likeness < TRACKING.least_likeness
+        return time - self.viewed_at >= pause or self._likeness < TRACKING.least_likeness
 
 
 def affinity(track: Region, box: Region) -> float:

@@ -55,6 +55,7 @@ def naming_cues(
     centres = unit(np.stack([rows[:, space.meaning].mean(axis=0) for rows in taught]))
     kind = distances(centres, unit(seen[:, space.meaning].mean(axis=0)))
     crowding = _nearness(_gaps(taught), space)
+    usual = np.array([_spread(rows[:, space.meaning], space) for rows in taught])
     return {
         "distance": whole,
         "colour_distance": _log(colours),
@@ -67,6 +68,9 @@ def naming_cues(
         # Among close look-alikes, other print changes the meaning and other light the texture.
         "crowding": crowding,
         "crowded_meaning": crowding * (_log(meaning) - _log(texture)),
+        # There, an untaught one differs by more than the taught views do from each other.
+        "close_crowding": crowding**2,
+        "crowded_novelty": crowding**2 * (_log(meaning) - _log(usual)),
         "few_taught_views": np.array([len(rows) ** -0.5 for rows in taught]),
         # Views that repeat each other count as one, so a thing that is held still loses nothing.
         "few_seen_views": same * _nearness(distances(seen, seen), space).mean() ** 0.5,
@@ -96,7 +100,7 @@ def _colour_cues(
     ours, *theirs = (colour.hues(unit(rows[:, space.colouring])) for rows in (seen, *taught))
     # Only the pixels that have a colour in both count, so dim light is no other hue.
     other_hue = np.array([np.median(_unshared(ours, hues).min(axis=1)) for hues in theirs])
-    # A name that was taught from varied things is a kind, and accepts other colours.
+    # Lessons from many sides or of many things have shown more of the hues that can be expected.
     variety = np.array([unit(rows[:, space.meaning]).var(axis=0).sum() ** 0.5 for rows in taught])
     return {
         "other_hue": other_hue,
@@ -130,6 +134,15 @@ def _gaps(taught: Sequence[FloatMap]) -> Vector:
     gaps = np.stack([np.median(own, axis=0) for own in np.split(nearest, starts[1:])])
     np.fill_diagonal(gaps, np.inf)
     return np.asarray(gaps.min(axis=1))
+
+
+def _spread(rows: FloatMap, space: FeatureSpace) -> float:
+    """How near an object's views typically come to each other."""
+    if len(rows) < 2:
+        return space.sensory
+    apart = distances(rows, rows)
+    np.fill_diagonal(apart, np.inf)
+    return float(np.median(apart.min(axis=1)))
 
 
 def _unshared(first: FloatMap, second: FloatMap) -> FloatMap:
