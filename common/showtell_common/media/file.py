@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 from stat import S_ISREG
 from typing import IO, Any, Self
 
-import yaml
 from pydantic import ValidationError
 
 from showtell_common.errors import ShowtellError
@@ -72,6 +71,8 @@ class File:
 
     def read_yaml(self) -> dict[str, Any]:
         """All values stay text, so that "no" and "007" are read as they are written."""
+        import yaml  # A worker's image lacks it.
+
         text = re.sub(r"\A%YAML:.*", "", self.read_text())  # OpenCV's first line is not YAML.
         try:
             content = yaml.load(text, yaml.BaseLoader)

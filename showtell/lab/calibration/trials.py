@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ LARGE_SET = 40
 """A set counts by the root of its number of showings, up to this many."""
 SWAP_COST = 2.0
 """To take a view of another object counts this many times as much as to doubt a right one."""
+STRIDES = (1, 2, 4)
+"""A take is also played with only every so many views, as a quick turn or a slow worker gives."""
 STRANGERS = 12
 """So many showings of another set stand for the things that are like none of those taught."""
 BRIEF_SHARE = 0.25
@@ -119,16 +122,17 @@ class _Naming:
 def _continuity(clips: Clips, space: FeatureSpace, rng: Generator) -> Iterator[Trial]:
     """At each view of a take: that view, and one of another object in its place."""
     takes = [each for each in clips.teach + clips.test if each.name and each.is_film]
-    for clip in takes:
+    for clip, stride in product(takes, STRIDES):
         strangers = [view for each in takes if each.name != clip.name for view in each.detections]
         timed = [(view.detection, view.header.time) for view in clip.views if view.detection]
+        timed = timed[::stride]
         if not strangers or not timed:
             continue
         continuity, held = Continuity(space, *timed[0]), deque[tuple[Detection, float]]()
         for detection, time in timed[1:]:
             other = strangers[rng.integers(len(strangers))]
-            yield Trial(continuity.cues(detection, time), 0, 1)
-            yield Trial(continuity.cues(other, time), None, SWAP_COST)
+            yield Trial(continuity.cues(detection, time), 0, stride)
+            yield Trial(continuity.cues(other, time), None, stride * SWAP_COST)
             continuity.follow(detection, time)
             held.append((detection, time))
             while time - held[0][1] >= TIMING.hold_back:
