@@ -25,6 +25,8 @@ LARGE_SET = 40
 """A set counts by the root of its number of showings, up to this many."""
 SWAP_COST = 2.0
 """To take a view of another object counts this many times as much as to doubt a right one."""
+SHORTEST_TAKE = 8
+"""Fewer views are photos that happen to agree, and say nothing about how a thing is turned."""
 STRIDES = (1, 2, 4)
 """A take is also played with only every so many views, as a quick turn or a slow worker gives."""
 STRANGERS = 12
@@ -121,12 +123,13 @@ class _Naming:
 
 def _continuity(clips: Clips, space: FeatureSpace, rng: Generator) -> Iterator[Trial]:
     """At each view of a take: that view, and one of another object in its place."""
-    takes = [each for each in clips.teach + clips.test if each.name and each.is_film]
+    films = (each for each in clips.teach + clips.test if each.name and each.is_film)
+    takes = [each for each in films if len(each.detections) >= SHORTEST_TAKE]
     for clip, stride in product(takes, STRIDES):
         strangers = [view for each in takes if each.name != clip.name for view in each.detections]
         timed = [(view.detection, view.header.time) for view in clip.views if view.detection]
         timed = timed[::stride]
-        if not strangers or not timed:
+        if not strangers:
             continue
         continuity, held = Continuity(space, *timed[0]), deque[tuple[Detection, float]]()
         for detection, time in timed[1:]:
