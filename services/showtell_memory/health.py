@@ -74,7 +74,7 @@ def _findings(lesson: Lesson, store: Store, knowledge: Knowledge) -> Iterator[Fi
         likeness = max(1 - _apart(rows, nearest.rows) / knowledge.space.unrelated, 0)
         problem: Problem = "twins_by_size" if twin.by_size else "twins"
         yield finding(problem, _Rival(twin.object, nearest.views[0], likeness, 0))
-    if rival and rival.score >= SURE:
+    if rival and rival.score >= SURE and not knowledge.twins.are(own, rival.object):
         yield finding("alike", rival)
     if stray := _stray(own, rows, siblings, knowledge):
         yield finding("stray_view", stray[1], views[stray[0]])
