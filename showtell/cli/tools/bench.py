@@ -12,20 +12,24 @@ from showtell.cli.tables import print_table
 from showtell_common.config.loading import load_settings
 
 AT_MOST = {
-    "frame_vs_mobilenet": 1,
+    "frame_vs_mobilenet": 0.7,
+    "frame_vs_mobilenet_worst": 1,
     "view_vs_mobilenet": 5,
+    "find_vs_mobilenet": 70,
+    "person_cores": 0.25,
+    "first_name_seconds": 0.4,
     "latency_vs_compute": 2,
     "name_to_recognition_seconds": 0.5,
-    "megabytes": 1500,
+    "megabytes": 1000,
     "idle_cores": 0.25,
 }
-AT_LEAST = {"video_vs_real_time": 4, "two_workers_vs_one": 1.7, "thousand_objects_vs_ten": 0.9}
+AT_LEAST = {"video_vs_real_time": 8, "two_workers_vs_one": 1.8, "thousand_objects_vs_ten": 0.95}
 
 
 def bench(
     footage: Annotated[
-        Path | None,
-        Argument(help="A video of one object that is held up and turned. Default: the simulator."),
+        list[Path] | None,
+        Argument(help="Videos, each of one object that is held up. Default: the simulator."),
     ] = None,
     as_json: Json = False,
     config: Config = None,
@@ -34,7 +38,7 @@ def bench(
     from showtell.lab.bench.run import measure
 
     settings = load_settings({}, config)
-    figures = measure(settings, footage, lambda step: print(f"{step}…", file=sys.stderr))
+    figures = measure(settings, footage or [], lambda step: print(f"{step}…", file=sys.stderr))
     if as_json:
         print(json.dumps(figures))
     else:

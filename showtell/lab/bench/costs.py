@@ -90,6 +90,25 @@ def costs_of(
     return costs
 
 
+def first_name_seconds(vision: Vision, frames: Sequence[Frame], memory: MemoryCore) -> float:
+    """From the first frame until a name has settled, or else until the last frame.
+
+    As at a station, the frames that come while one is worked on are skipped.
+    """
+    station, feedback, now = StationSettings(), None, frames[0].time
+    loop = Loop(station, new_id())
+    for frame, _ in at_rate(((each, False) for each in frames), station.rate):
+        if frame.time + 1 / station.rate <= now:
+            continue
+        start = process_time()
+        feedback = _perceived(memory, view_of(frame, loop, vision, feedback), Costs())
+        now = max(now, frame.time) + process_time() - start
+        percept = memory.stations[station.name].percept(frame.time)
+        if percept.name and percept.settled:
+            break
+    return now - frames[0].time
+
+
 def with_memory(costs: Costs, memory: MemoryCore) -> Costs:
     """The same views, and what it costs to name them."""
     more = Costs(costs.seconds.copy(), costs.steps, costs.views)
@@ -117,12 +136,12 @@ def reference_passes(settings: Settings, frame: Frame) -> tuple[float, float]:
     options.intra_op_num_threads = 1
     whole = onnxruntime.InferenceSession(graph.SerializeToString(), options, providers=[CPU])
     return (
-        _typical(lambda: whole.run(None, {"tokens": stem.tokens(picture)}), 9),
-        _typical(lambda: mobilenet(picture), 51),
+        typical_seconds(lambda: whole.run(None, {"tokens": stem.tokens(picture)}), 9),
+        typical_seconds(lambda: mobilenet(picture), 51),
     )
 
 
-def _typical(work: Callable[[], object], repeats: int) -> float:
+def typical_seconds(work: Callable[[], object], repeats: int) -> float:
     seconds = []
     for _ in range(repeats):
         start = process_time()

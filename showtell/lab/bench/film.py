@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import cycle, islice, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import cv2
@@ -22,18 +23,32 @@ from showtell_common.media.videos import read_video
 SIZE = (640, 480)
 SCALE = SIZE[0] / WIDTH
 RATE = 30
-FOOTAGE_SECONDS = (2, 10)
+FOOTAGE_SECONDS = (3, 15)
 """A user's video must last for the first, and is used up to the second."""
 FULL_HD = (1920, 1080)
+PHOTO_SIZE = (1280, 960)
 
 
-def showing(stereo: bool = False) -> list[Frame]:
-    """One object, turned right round."""
-    return _frames([Act("show", NAMES[0], TURN_SECONDS + 4 * ENTRANCE)], stereo, TURN_SECONDS)
+class Footage(NamedTuple):
+    """No frame that is timed has been taught."""
+
+    source: str
+    taught: list[Frame]
+    timed: list[Frame]
 
 
-def footage(path: Path) -> list[Frame]:
-    """As a camera of `RATE` frames a second would have filmed it."""
+def showing(stereo: bool = False, take: int = 0, seconds: float = TURN_SECONDS) -> list[Frame]:
+    """One object, turned right round. Each take has its own room and person."""
+    act = Act("show", NAMES[0], seconds + 4 * ENTRANCE)
+    return _frames(Scene(take, take, take, stereo), [act], seconds)
+
+
+def simulated() -> Footage:
+    return Footage("the simulator", showing(), showing(take=1, seconds=2 * TURN_SECONDS))
+
+
+def footage(path: Path) -> Footage:
+    """As a camera of `RATE` frames a second would have filmed it. Its first third is taught."""
     least, most = FOOTAGE_SECONDS
     frames: list[Frame] = []
     for each in takewhile(lambda frame: frame.time < most, read_video(path, str(path))):
@@ -41,11 +56,24 @@ def footage(path: Path) -> list[Frame]:
             frames.append(Frame(resized(each.image, fitted(size_of(each.image), SIZE[0])), time))
     if len(frames) < least * RATE:
         raise ShowtellError(f"{path} is too short: the bench needs a showing of {least} seconds.")
-    return frames
+    return Footage(str(path), frames[: len(frames) // 3], frames[len(frames) // 3 :])
 
 
 def empty_room() -> list[Frame]:
-    return _frames([], stereo=False, seconds=1.0)
+    return _frames(Scene(stereo=False), [], seconds=1.0)
+
+
+def moving_person() -> list[Frame]:
+    """It waves and shows an empty hand."""
+    acts = [Act("waving", seconds=TURN_SECONDS), Act("empty hand", seconds=TURN_SECONDS)]
+    return _frames(Scene(stereo=False), acts, seconds=2 * TURN_SECONDS - 3 * ENTRANCE)
+
+
+def five_things() -> Frame:
+    """A photo of a table."""
+    table = Act("table", layout=tuple(NAMES[:5]), before=tuple(NAMES[:5]))
+    image = render(Scene(stereo=False, bench=True), [table], ENTRANCE).image
+    return Frame(resized(image, PHOTO_SIZE), 0)
 
 
 def stereo_calibration() -> Calibration:
@@ -78,8 +106,7 @@ def write_full_hd(frames: list[Frame], seconds: int, path: Path) -> Path:
     return path
 
 
-def _frames(script: list[Act], stereo: bool, seconds: float) -> list[Frame]:
-    scene = Scene(stereo=stereo)
+def _frames(scene: Scene, script: list[Act], seconds: float) -> list[Frame]:
     times = [index / RATE for index in range(round(seconds * RATE))]
     images = (render(scene, script, 2 * ENTRANCE + time).image for time in times)
     return [

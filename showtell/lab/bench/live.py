@@ -60,7 +60,8 @@ def whole_system(
     return results | {"megabytes": sum(sizes.values())}
 
 
-def idle_cores(settings: Settings, video: Path) -> float:
+def cores_for(settings: Settings, video: Path) -> float:
+    """What all services use while a station watches it."""
     with _system(settings, camera=str(video), loop=True) as system:
         _wait(lambda: system.client.percept().state != "offline")
         (cores,) = _rates(_cpu(*_processes(system).values()))

@@ -62,7 +62,7 @@ class Load(Node):
 
 
 class FastCamera(Node):
-    """A station with a frame every `period`, which times each from its arrival to its percept."""
+    """A station with a frame every `period`. Those that need vision are timed to their percept."""
 
     pace = 0.002
 
@@ -72,13 +72,12 @@ class FastCamera(Node):
         self._live = LiveLoop(self, StationSettings(name="fast"), None, None)
         self._frames, self._shutter = frames, Every(period)
         self._newest: Frame | None = None
-        self._taken_at: list[float] = []
-        self._answered = -1
+        self._taken_at: dict[int, float] = {}
+        self._seq = 0
 
     def handle(self, message: Message, now: float) -> None:
-        if isinstance(message, Percept) and (seq := message.seq or 0) > self._answered:
-            self._answered = seq
-            self.latencies.append(now - self._taken_at[seq])
+        if isinstance(message, Percept) and message.seq in self._taken_at:
+            self.latencies.append(now - self._taken_at.pop(message.seq))
 
     def tick(self, now: float) -> None:
         self._live.advance()
@@ -86,6 +85,7 @@ class FastCamera(Node):
             place = int(now / self._frames[1].time) % len(self._frames)
             self._newest = Frame(self._frames[place].image, now)
         if (frame := self._newest) and not self._live.is_busy:
-            self._newest = None
-            self._taken_at.append(frame.time)
-            self._live.look(frame, len(self._taken_at) - 1)
+            self._newest, self._seq = None, self._seq + 1
+            self._live.look(frame, self._seq)
+            if self._live.is_busy:
+                self._taken_at[self._seq] = frame.time

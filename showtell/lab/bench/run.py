@@ -4,12 +4,21 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 import cv2
 
 from showtell.lab.bench import film, live
-from showtell.lab.bench.costs import Costs, costs_of, reference_passes, with_memory
-from showtell.lab.bench.taught import SHOWN, memory_knowing, shortlist_loss, simulated_views
+from showtell.lab.bench.costs import (
+    Costs,
+    costs_of,
+    first_name_seconds,
+    reference_passes,
+    typical_seconds,
+    with_memory,
+)
+from showtell.lab.bench.taught import memory_knowing, shortlist_loss, simulated_views
+from showtell.lab.evaluation.scratch_memory import ScratchMemory
 from showtell.runtime.pipeline import Watcher
 from showtell.runtime.session import open_session
 from showtell_common.config.settings import Settings
@@ -18,58 +27,75 @@ from showtell_common.files import scratch_folder
 from showtell_common.media.frame import Frame
 from showtell_common.media.videos import read_video
 from showtell_memory.memory import MemoryCore
+from showtell_proto.sight import Detection
 from showtell_vision.vision import Vision
 
 VIDEO_SECONDS = 30
-SHOWINGS = 3
-"""The first meets cold caches, and the later ones do not."""
+PER_CLIP = ("frame_vs_mobilenet", "station_vs_mobilenet", "first_name_seconds")
+"""Each is the median of the videos, and the same key with `_worst` is the highest."""
 
 
-def measure(settings: Settings, footage: Path | None, step: Callable[[str], None]) -> live.Results:
-    frames = film.footage(footage) if footage else film.showing()
+def measure(
+    settings: Settings, videos: Sequence[Path], step: Callable[[str], None]
+) -> live.Results:
+    """All that is not in `PER_CLIP` is measured on the first video."""
+    clips = [film.footage(each) for each in videos] or [film.simulated()]
     one_thread = settings.vision.model_copy(update={"threads": 1})
     as_set, settings = settings, settings.model_copy(update={"vision": one_thread})
-    vision = Vision(settings, "deep")
+    vision, frames = Vision(settings, "deep"), clips[0].timed
+    nine = simulated_views(vision, 9)
+    dinov2, mobilenet = reference_passes(settings, frames[0])
 
-    step("The cost of a view and of a frame")
+    lessons, each_clip = [_lesson(vision, clip) for clip in clips], []
+    for clip, lesson in zip(clips, lessons, strict=True):
+        with scratch_folder() as data, memory_knowing(data, lesson, nine) as memory:
+            each_clip.append(station(vision, clip.timed, memory, mobilenet))
+        step(f"{clip.source} costs {each_clip[-1]['frame_vs_mobilenet']:.2f} passes a frame")
+    results: live.Results = {}
+    for key in PER_CLIP:
+        values = [each[key] for each in each_clip]
+        results |= {key: median(values), f"{key}_worst": max(values)}
+
+    step("A view and a search")
     costs = costs_of(vision, frames)
-    if 2 * len(costs.detections) < len(costs.views):
-        raise ShowtellError(f"{footage} must show one object in most of its frames.")
     with scratch_folder() as data:
-        with memory_knowing(data, costs.detections, simulated_views(vision, 9)) as memory:
+        with memory_knowing(data, lessons[0], nine) as memory:
             ten = with_memory(costs, memory)
-            results = station(settings, vision, frames, memory, ten)
+            results["find_vs_mobilenet"] = find_seconds(settings, vision, memory) / mobilenet
+        view = results["view_seconds"] = ten.per_view("vision", "memory")
+        results |= {"view_vs_mobilenet": view / mobilenet, "view_vs_dinov2": view / dinov2}
         step("A video of 1080p")
-        results["video_vs_real_time"] = video_speed(
-            as_set.model_copy(update={"data": data}), frames
-        )
+        with_objects = as_set.model_copy(update={"data": data})
+        results["video_vs_real_time"] = video_speed(with_objects, frames)
         step("Workers and latency")
         results |= live.under_load(settings, data, ten, frames)
     step("A thousand objects")
-    results |= thousand_objects(vision, costs, ten)
+    results |= thousand_objects(vision, lessons[0], costs, ten)
     step("The whole system")
     return results | _whole_system(settings, frames)
 
 
+def _lesson(vision: Vision, clip: film.Footage) -> list[Detection]:
+    if not (views := costs_of(vision, clip.taught).detections):
+        raise ShowtellError(f"{clip.source} must show one object from its start.")
+    return views
+
+
 def station(
-    settings: Settings, vision: Vision, frames: Sequence[Frame], memory: MemoryCore, dense: Costs
+    vision: Vision, frames: Sequence[Frame], memory: MemoryCore, mobilenet: float
 ) -> live.Results:
-    """`dense` is a showing in which no view is spared."""
-    spared = [costs_of(vision, frames, memory) for _ in range(SHOWINGS)]
-    dinov2, mobilenet = reference_passes(settings, frames[0])
-    view = dense.per_view("vision", "memory")
-
-    def per_frame(*services: str) -> float:
-        total = sum(each.seconds[service] for each in spared for service in services)
-        return total / (SHOWINGS * len(frames))
-
+    seconds, peer = costs_of(vision, frames, memory).seconds, len(frames) * mobilenet
+    memory.stations.clear()
     return {
-        "frame_vs_mobilenet": per_frame("vision", "memory") / mobilenet,
-        "station_vs_mobilenet": per_frame("capture", "vision", "memory") / mobilenet,
-        "view_vs_mobilenet": view / mobilenet,
-        "view_vs_dinov2": view / dinov2,
-        "view_seconds": view,
+        "frame_vs_mobilenet": (seconds["vision"] + seconds["memory"]) / peer,
+        "station_vs_mobilenet": sum(seconds.values()) / peer,
+        "first_name_seconds": first_name_seconds(vision, frames, memory),
     }
+
+
+def find_seconds(settings: Settings, vision: Vision, memory: MemoryCore) -> float:
+    watcher, photo = Watcher.of(settings, None, vision), film.five_things()
+    return typical_seconds(lambda: watcher.find(photo, ScratchMemory(memory)), 3)
 
 
 def video_speed(settings: Settings, frames: list[Frame]) -> float:
@@ -81,14 +107,16 @@ def video_speed(settings: Settings, frames: list[Frame]) -> float:
         start = time.monotonic()
         verdict = watcher.recognize(read_video(path, "video"), "video", session)
         seconds = time.monotonic() - start
-    if SHOWN not in (each.name for each in verdict.showings):
-        raise ShowtellError("The video's object was not recognised, so its speed says nothing.")
+    if not verdict.showings:
+        raise ShowtellError("No object was seen in the video, so its speed says nothing.")
     return VIDEO_SECONDS / seconds
 
 
-def thousand_objects(vision: Vision, costs: Costs, ten: Costs) -> live.Results:
+def thousand_objects(
+    vision: Vision, lesson: Sequence[Detection], costs: Costs, ten: Costs
+) -> live.Results:
     others = simulated_views(vision, 999)
-    with scratch_folder() as data, memory_knowing(data, costs.detections, others) as memory:
+    with scratch_folder() as data, memory_knowing(data, lesson, others) as memory:
         loss = shortlist_loss(memory, list(simulated_views(vision, 100, seconds=1.4).values()))
         few, many = (
             each.per_view("vision", "memory") for each in (ten, with_memory(costs, memory))
@@ -108,7 +136,6 @@ def _whole_system(settings: Settings, frames: list[Frame]) -> live.Results:
         results["views_per_second_stereo"] = with_depth["views_per_second"]
         cv2.imwrite(str(picture), frames[len(frames) // 2].image)
         results |= live.whole_system(settings, film.write_video(frames, video), picture)
-        results["idle_cores"] = live.idle_cores(
-            settings, film.write_video(film.empty_room(), video)
-        )
+        for key, scene in (("idle_cores", film.empty_room), ("person_cores", film.moving_person)):
+            results[key] = live.cores_for(settings, film.write_video(scene(), video))
     return results

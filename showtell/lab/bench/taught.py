@@ -53,12 +53,9 @@ def simulated_views(vision: Vision, objects: int, seconds: float = 1.0) -> dict[
 def memory_knowing(
     data: Path, shown: Sequence[Detection], others: dict[str, Detection]
 ) -> Iterator[MemoryCore]:
-    """It is taught the first half of `shown`, so that the rest are sides which it has not seen.
-
-    Each other object has one real vector. Its further views differ from that as `shown` do.
-    """
+    """Each other object has one real vector. Its further views differ from that as `shown` do."""
     turn = np.stack([shown[row].vector for row in spread_over(len(shown), VIEWS_PER_OBJECT)])
-    lessons = {SHOWN: list(shown[: len(shown) // 2 + 1])} | {
+    lessons = {SHOWN: list(shown)} | {
         name: [
             view.model_copy(update={"vector": row}) for row in unit(view.vector + turn - turn[0])
         ]
