@@ -11,7 +11,7 @@ from showtell_common.security.certificate import certificate_file
 from showtell_common.web import invitation, uses_tls, uses_tls_at
 from showtell_status.api.app import create_app
 from showtell_status.api.login import Tickets
-from showtell_status.connections import WebServer
+from showtell_status.connections import Connection, WebServer
 from showtell_status.service import StatusService
 
 MAX_SOCKET_MESSAGE = 8 * 2**20
@@ -31,6 +31,8 @@ class StatusServer:
             ws_max_size=MAX_SOCKET_MESSAGE,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=1,
+            # httpx reuses a connection for 5 s, and would race with uvicorn's default of 5 s.
+            timeout_keep_alive=round(Connection.stall_seconds),
         )
         config.load()
         if config.ssl:

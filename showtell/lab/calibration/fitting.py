@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from showtell.lab.calibration.trials import Trial, trials_of
+from showtell.lab.calibration.trials import SHORTEST_TAKE, Trial, trials_of
 from showtell.lab.evaluation.clips import Clips, progress
 from showtell_common.errors import ShowtellError
 from showtell_common.features.spaces import FeatureSpace, LogOdds, SpaceCalibration
@@ -38,7 +38,9 @@ class Calibrator:
                 naming += trials.naming + (trials.strangers if lender != without else [])
                 continuity += trials.continuity
         if not naming or not continuity:
-            raise ShowtellError("Fitting needs a set with takes of at least two objects.")
+            raise ShowtellError(
+                f"Fitting needs a set with two objects in takes of {SHORTEST_TAKE} views or more."
+            )
         names = fit(naming)
         trust = _trust(names, naming)
         return SpaceCalibration(naming=names, trust=trust, continuity=fit(continuity))
