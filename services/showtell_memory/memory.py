@@ -24,7 +24,12 @@ from showtell_memory.recognition.objects import ObjectMemory
 from showtell_memory.recovery import Guard, guarded
 from showtell_memory.showings.showing import Showing
 from showtell_memory.showings.station import StationMemory
-from showtell_memory.showings.teaching import TaughtAlready, follow_edits, stored_lesson
+from showtell_memory.showings.teaching import (
+    TaughtAlready,
+    extend_lesson,
+    follow_edits,
+    stored_lesson,
+)
 from showtell_memory.storage.database import DiskFull
 from showtell_memory.storage.disk import Disk
 from showtell_memory.storage.schema import DATABASE, open_database
@@ -223,8 +228,8 @@ class MemoryCore:
         station = self.stations[name]
         if not station.see(view, now):
             return False
-        if station.showing:
-            self._go_on_learning(station.showing, now)
+        if (showing := station.showing) and (views := showing.take_unstored(now)):
+            extend_lesson(showing, views, self._edits("memory"), self.knowledge)
         if name not in self.private:
             self._recorder.note(station)
         return True
@@ -322,25 +327,6 @@ class MemoryCore:
     def _lessons_under_way(self) -> set[Subject]:
         current = (station.showing for station in self.stations.values() if station.showing)
         return {each.named or each.id for each in current if each.lesson and each.lesson.learning}
-
-    def _go_on_learning(self, showing: Showing, now: float) -> None:
-        lesson = showing.lesson
-        if lesson and (detections := showing.take_unstored(now)):
-            edits = self._edits("memory")
-            if lesson.object is not None and edits.room_in(lesson.object) < len(detections):
-                showing.stop_learning()
-                return
-            try:
-                with self._store.database.transaction():
-                    views = edits.extend_lesson(lesson.object, lesson.id, detections)
-            except ShowtellError:
-                showing.stop_learning()
-                raise
-            lesson.stored += len(detections)
-            if lesson.object is not None:
-                self.knowledge.recount(lesson.object)
-                vectors = (detection.vector for detection in detections)
-                self.objects.extend(lesson.object, dict(zip(views, vectors, strict=True)))
 
     def _refresh(self, changed: set[Subject]) -> None:
         """Work that began before a change is dropped, so that it brings nothing back."""

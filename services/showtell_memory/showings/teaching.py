@@ -1,6 +1,6 @@
 """Lessons about live showings: giving them, and keeping the open ones in step with the store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from showtell_common.errors import ShowtellError
 from showtell_memory.edits import Edits
@@ -82,3 +82,25 @@ def _detections(showing: Showing) -> list[Detection]:
     if not showing.sensory.detections:
         raise ShowtellError("All views of this showing were removed; show it again.", "conflict")
     return showing.sensory.detections
+
+
+def extend_lesson(
+    showing: Showing, detections: Sequence[Detection], edits: Edits, knowledge: Knowledge
+) -> None:
+    """Stores further views in the showing's lesson, which ends if there is no room for them."""
+    lesson = showing.lesson
+    assert lesson is not None
+    if lesson.object is not None and edits.room_in(lesson.object) < len(detections):
+        showing.stop_learning()
+        return
+    try:
+        with edits.store.database.transaction():
+            views = edits.extend_lesson(lesson.object, lesson.id, detections)
+    except ShowtellError:
+        showing.stop_learning()
+        raise
+    lesson.stored += len(detections)
+    if lesson.object is not None:
+        knowledge.recount(lesson.object)
+        vectors = (detection.vector for detection in detections)
+        knowledge.objects.extend(lesson.object, dict(zip(views, vectors, strict=True)))

@@ -29,7 +29,7 @@ FULL_HD = (1920, 1080)
 PHOTO_SIZE = (1280, 960)
 
 
-class Footage(NamedTuple):
+class Video(NamedTuple):
     """No frame that is timed has been taught."""
 
     source: str
@@ -43,11 +43,11 @@ def showing(stereo: bool = False, take: int = 0, seconds: float = TURN_SECONDS) 
     return _frames(Scene(take, take, take, stereo), [act], seconds)
 
 
-def simulated() -> Footage:
-    return Footage("the simulator", showing(), showing(take=1, seconds=2 * TURN_SECONDS))
+def simulated() -> Video:
+    return Video("the simulator", showing(), showing(take=1, seconds=2 * TURN_SECONDS))
 
 
-def footage(path: Path) -> Footage:
+def footage(path: Path) -> Video:
     """As a camera of `RATE` frames a second would have filmed it. Its first third is taught."""
     least, most = FOOTAGE_SECONDS
     frames: list[Frame] = []
@@ -56,7 +56,7 @@ def footage(path: Path) -> Footage:
             frames.append(Frame(resized(each.image, fitted(size_of(each.image), SIZE[0])), time))
     if len(frames) < least * RATE:
         raise ShowtellError(f"{path} is too short: the bench needs a showing of {least} seconds.")
-    return Footage(str(path), frames[: len(frames) // 3], frames[len(frames) // 3 :])
+    return Video(str(path), frames[: len(frames) // 3], frames[len(frames) // 3 :])
 
 
 def empty_room() -> list[Frame]:

@@ -75,7 +75,7 @@ def measure(
     return results | _whole_system(settings, frames)
 
 
-def _lesson(vision: Vision, clip: film.Footage) -> list[Detection]:
+def _lesson(vision: Vision, clip: film.Video) -> list[Detection]:
     if not (views := costs_of(vision, clip.taught).detections):
         raise ShowtellError(f"{clip.source} must show one object from its start.")
     return views
