@@ -2,13 +2,12 @@
 
     uv run python -m scripts.pictures
 
-It needs Chromium, and takes about two minutes. It plays in real time, so the machine must be idle.
+It needs Chromium, and takes about three minutes. It plays in real time, so the machine must be idle.
 """
 
 import base64
 import io
 import shutil
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -152,14 +151,27 @@ def on_the_table(studio: Studio, things: Sequence[str]) -> None:
     studio.show("table")
     studio.pause(5)
     studio.show(f"table {'/'.join(things)}")
-    moves = len([thing for thing in things if thing])
-    studio.pause(moves * MOVE_SECONDS)
-    deadline = time.monotonic() + PATIENCE_MS / 1000
-    while len(studio.client.percept().objects) < moves and time.monotonic() < deadline:
-        studio.pause(0.2)
+    expect(studio.page.locator("#in-view > *")).to_have_count(len(list(filter(None, things))))
+    studio.pause(MOVE_SECONDS)
     studio.page.keyboard.type("What's on the table?\n")
     studio.pause(2)
     studio.shoot("table")
+
+
+def counted(studio: Studio) -> None:
+    state = studio.page.locator("#kit-state")
+    studio.show(f"table {CUP}/{CUP}/{BOX}/{CUP}/{BOTTLE}")
+    expect(state).to_have_text("5 things")
+    studio.pause(MOVE_SECONDS)
+    expect(state).to_have_text("5 things")
+    studio.page.keyboard.type("How many cups are there?\n")
+    studio.pause(1)
+    studio.page.keyboard.type("Everything is here now\n")
+    expect(state).to_have_text("Complete")
+    studio.show(f"table {CUP}/{CUP}/{BOX}//{BOTTLE}")
+    expect(state).to_have_text("1 missing")
+    studio.pause(2)
+    studio.shoot("counting")
 
 
 def searched(studio: Studio, things: tuple[str, ...]) -> None:
@@ -196,6 +208,7 @@ def main() -> None:
         from_photos(studio, scratch / "photos")
         searched(studio, (DUCK, CUP, "", BOX, "purple ball"))
         on_the_table(studio, (CUP, "", BOX, "", "orange car"))
+        counted(studio)
 
 
 if __name__ == "__main__":
