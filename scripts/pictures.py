@@ -2,7 +2,7 @@
 
     uv run python -m scripts.pictures
 
-It needs Chromium, and takes about three minutes. It plays in real time, so the machine must be idle.
+It needs Chromium and an idle machine, since it plays in real time for about three minutes.
 """
 
 import base64
