@@ -2,12 +2,12 @@
 
 import time
 from functools import partial
+from pathlib import Path
 
 import uvicorn
 
 from showtell_common.config.settings import Settings
 from showtell_common.ports import listen
-from showtell_common.security.certificate import certificate_file
 from showtell_common.web import invitation, uses_tls, uses_tls_at
 from showtell_status.api.app import create_app
 from showtell_status.api.login import Tickets
@@ -27,7 +27,7 @@ class StatusServer:
             log_config=None,
             log_level="warning",
             access_log=False,  # an address may hold the token
-            ssl_certfile=certificate_file(settings) if uses_tls(settings) else None,
+            ssl_certfile=_certificate(settings) if uses_tls(settings) else None,
             ws_max_size=MAX_SOCKET_MESSAGE,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=1,
@@ -50,3 +50,9 @@ class StatusServer:
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+
+def _certificate(settings: Settings) -> Path:
+    from showtell_common.security.certificate import certificate_file  # its library takes 9 MB
+
+    return certificate_file(settings)

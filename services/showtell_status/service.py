@@ -5,7 +5,6 @@ import time
 from showtell_common.bus.node import Node
 from showtell_common.bus.remote import Remote
 from showtell_common.config.settings import Settings
-from showtell_common.footage.watcher import station_for_files
 from showtell_proto.base import Message
 from showtell_proto.events import ObjectEvent
 from showtell_proto.health import Heartbeat
@@ -43,7 +42,7 @@ class StatusService(Node):
         )
         self.listeners = Listeners()
         self.remote = Remote(self, "http")
-        self.station_for_files = station_for_files(settings)
+        self.station_for_files = settings.station_for_files
         self.conversation = RecentSentences()
 
     def handle(self, message: Message, now: float) -> None:

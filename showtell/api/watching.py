@@ -25,7 +25,6 @@ from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.stepping import view_of
-from showtell_common.footage.watcher import station_for_files
 from showtell_common.imaging.resampling import Size, size_of
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import PICTURES_PER_SECOND, read_showing
@@ -48,7 +47,7 @@ class Watch:
     def __init__(
         self, session: Callable[[], Session], settings: Settings, equipment: dict[str, Any]
     ) -> None:
-        defaults = station_for_files(settings).model_dump() | {"name": f"python-{new_id()[-8:]}"}
+        defaults = settings.station_for_files.model_dump() | {"name": f"python-{new_id()[-8:]}"}
         self._station = StationSettings.model_validate(defaults | equipment)
         self._rate: float | None = self._station.rate if "rate" in equipment else None
         self._session = session

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Annotated, TypeVar
 
-from rich.console import Console
 from typer import Argument, Option, confirm, echo
 
 from showtell.api.methods import object_named
@@ -242,6 +241,8 @@ def _confirm_erasing(session: Session, number: int) -> None:
 
 def _can_ask() -> bool:
     """A script is not asked. With only the output on a terminal, the answer is piped in."""
+    from rich.console import Console
+
     return os.isatty(0) or Console().is_interactive
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 
 def print_table(columns: str, rows: Iterable[Iterable[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(*columns.split(), box=None, pad_edge=False)
     for row in rows:  # Text, so that brackets in a cell are not taken for markup
         table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))

@@ -9,7 +9,7 @@ from showtell_common.bus.remote import Remote
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.footage.stepping import Workers
-from showtell_common.footage.watcher import FileWatcher, station_for_files
+from showtell_common.footage.watcher import FileWatcher
 from showtell_proto.media import Mode
 
 VIEWS_AT_ONCE = 8
@@ -27,7 +27,7 @@ class Watcher(FileWatcher):
         """With a running system, it keeps all of its workers busy."""
         loaded = Calibration.load(calibration) if calibration else None
         at_once = VIEWS_AT_ONCE if isinstance(workers, Remote) else 1
-        return cls(station_for_files(settings), loaded, workers, at_once)
+        return cls(settings.station_for_files, loaded, workers, at_once)
 
     def loop(self, mode: Mode) -> Loop:
         return Loop(self.station, "file", self.calibration, mode=mode, is_file=True)

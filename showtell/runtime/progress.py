@@ -4,9 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import Progress
-
 from showtell_common.timing import Every
 
 REPORT_SECONDS = 10.0
@@ -16,6 +13,9 @@ REPORT_SECONDS = 10.0
 @contextmanager
 def features_progress() -> Iterator[Callable[[float], None]]:
     """Gives a function that takes the share that is done."""
+    from rich.console import Console
+    from rich.progress import Progress
+
     console, report = Console(stderr=True), Every(REPORT_SECONDS)
     report.due(time.monotonic())  # so that quick work prints nothing
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:

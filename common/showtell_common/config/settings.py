@@ -102,6 +102,11 @@ class Settings(Equipment, ConsoleSettings):
         return bool(self.mqtt.url or self.webhooks)
 
     @property
+    def station_for_files(self) -> StationSettings:
+        """Files come from anywhere, so of a station's equipment only the range and rate apply."""
+        return StationSettings(near=self.near, far=self.far, rate=self.rate)
+
+    @property
     def chosen_stations(self) -> list[StationSettings]:
         """Equipment given at this level is the default of each listed station."""
         shared = self.model_dump(include=set(Equipment.model_fields))

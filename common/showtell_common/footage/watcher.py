@@ -63,8 +63,7 @@ class Search(NamedTuple):
 
 
 def station_for_files(settings: Settings) -> StationSettings:
-    """Files come from anywhere, so of a station's equipment only the range and rate apply."""
-    return StationSettings(near=settings.near, far=settings.far, rate=settings.rate)
+    return settings.station_for_files
 
 
 class FileWatcher(ABC):

@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-from rich.console import Console
-from rich.text import Text
 from typer import Exit, Option
 
 from showtell.cli.options import NoBrowser, Port
@@ -21,6 +19,9 @@ def demo(
     stay: Annotated[bool, Option("--stay", help="Go on showing objects until Ctrl-C.")] = False,
 ) -> None:
     """Teach and test a few simulated objects. It needs no camera and stores nothing."""
+    from rich.console import Console
+    from rich.text import Text
+
     from showtell.runtime.demo import Teacher
     from showtell.runtime.launcher import launch
     from showtell_capture.cameras.sim import NAMES
