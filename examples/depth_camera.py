@@ -13,17 +13,15 @@ import numpy as np
 import supervision as sv
 
 import showtell
-from showtell_capture.cameras.sim import Scene, render
-from showtell_capture.cameras.sim.programme import parse_programme
+from showtell.simulator import frame_at
 
 
 def camera():
     """A hand puts two things on a table, which is 600 mm away."""
-    table, script = Scene(stereo=False, bench=True), parse_programme("table red cup//blue box:8")
     for seconds in np.arange(0, 8, 0.2):
-        image = render(table, script, seconds).image
+        image = frame_at("table red cup//blue box:8", seconds).image
         depth = np.full(image.shape[:2], 600, np.uint16)
-        yield showtell.CameraFrame(image, depth, intrinsics=(600, 600, 320, 240), time=seconds)
+        yield showtell.CameraFrame(image, depth, intrinsics=(600, 600, 240, 180), time=seconds)
 
 
 with tempfile.TemporaryDirectory() as folder, showtell.open(folder) as memory:

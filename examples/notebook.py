@@ -8,14 +8,12 @@
 import tempfile
 
 import showtell
-from showtell_capture.cameras.sim import Scene, render
-from showtell_capture.cameras.sim.programme import parse_act
+from showtell.simulator import frame_at
 
 
 def film(what, take=0, count=10):
     """BGR arrays of a hand that turns the object. Yours may come from `cv2.VideoCapture`."""
-    scene, act = Scene(person=take, take=take, stereo=False), parse_act(f"{what}:12")
-    return [render(scene, [act], 2 + step / 2).image for step in range(count)]
+    return [frame_at(what, 4 + step / 2, take=take).image for step in range(count)]
 
 
 folder = tempfile.TemporaryDirectory()  # a folder such as "shelf" would keep the lessons

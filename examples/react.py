@@ -2,12 +2,12 @@
 
 import sys
 
-from showtell.client import Client, Percept
+import showtell
 
-with Client(*sys.argv[1:]) as client:  # the address and the token; none are needed for `up`
+# The arguments are the address and the token. Beside `showtell up`, both can be left out.
+with showtell.Client(*sys.argv[1:]) as client:
     last_showing = None
-    for event in client.events():
-        is_named = isinstance(event, Percept) and event.name and event.settled
-        if is_named and event.showing != last_showing:
-            last_showing = event.showing
-            print(f"{event.station} sees {event.name}", flush=True)
+    for percept in client.events("percept"):
+        if percept.name and percept.settled and percept.showing != last_showing:
+            last_showing = percept.showing
+            print(f"{percept.station} sees {percept.name}", flush=True)

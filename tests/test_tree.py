@@ -16,6 +16,7 @@ TOP = r"proto|common|services|training|tests|docs|deploy|scripts|examples|\.ci"
 OWN = r"showtell(?=/(?:api|cli|runtime|lab|replay)\b)"  # MQTT topics begin with showtell/ too
 PATH = re.compile(rf"(?<![\w/.:~<>-])(?:{TOP}|{OWN})/[\w./-]*")
 MODULE = re.compile(r"`([\w/]+\.py)`")
+IMPORT = re.compile(r"^\s*(?:from|import) (showtell[\w.]*)", re.MULTILINE)
 
 each_page = pytest.mark.parametrize(
     "page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix()
@@ -37,6 +38,12 @@ def test_no_source_folder_has_too_many_modules():
     folders = [path.parent for path in modules]
     assert modules
     assert {folder for folder in folders if folders.count(folder) > MOST_MODULES} == set()
+
+
+def test_the_examples_and_the_guide_import_only_public_modules():
+    files = [*(ROOT / "examples").glob("*.py"), *(ROOT / "docs" / "guide").glob("*.md")]
+    imported = {name for file in files for name in IMPORT.findall(file.read_text(encoding="utf-8"))}
+    assert imported == {"showtell", "showtell.simulator"}
 
 
 @each_page

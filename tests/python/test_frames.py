@@ -118,7 +118,7 @@ def test_the_example_names_a_lying_thing_and_knows_where_each_is(sv, models, tmp
     assert [each.name for each in things] == ["left thing", None]
     for thing in things:
         box = Region.of(thing.box)
-        truth = (box.x - 320) / 1000, (box.y - 240) / 1000, 0.6
+        truth = (box.x - 240) / 1000, (box.y - 180) / 1000, 0.6
         assert thing.position == pytest.approx(truth, abs=0.02)
         assert Region.around(thing.mask).overlap(box) > 0.9
     assert (tmp_path / "marked.jpg").is_file()
