@@ -80,7 +80,8 @@ def test_a_video_is_taught_and_answered_exactly_as_a_users_file(tmp_path):
     video = scenes.write_video(tmp_path / "cup.mp4", CUP, stereo=True)
     vision, entries = Vision(Settings(), "hierarchy"), [Entry(CUP, video)]
     watcher = Watcher(StationSettings(), sim.calibration(), vision)
-    clips = Recorder(watcher, pytest.fail, thorough=True).clips(entries, entries)
+    recorder = Recorder(watcher, pytest.fail, thorough=True, every_frame=True)
+    clips = recorder.clips(entries, entries)
     (lesson,), (test,) = clips.teach, clips.test
     own = watcher.lesson(read_showing(video, pytest.fail), CUP, pytest.fail)
     np.testing.assert_equal(lesson.footage.model_dump(), own.model_dump())
@@ -89,12 +90,15 @@ def test_a_video_is_taught_and_answered_exactly_as_a_users_file(tmp_path):
         verdict = watcher.recognize(read_showing(video, pytest.fail), CUP, scratch)
         assert scratch.recognize(test) == verdict and verdict.name == CUP
     assert len(test.detections) < len(test.unspared.detections)
+    assert len(test.unspared.detections) < len(test.every_frame.detections)
+    assert all(view.detection for view in test.every_frame.views if view.held)
 
 
 def test_the_simulated_set_has_the_object_in_each_view(monkeypatch):
-    for name, value in (("NAMES", [CUP]), ("TEACH_VIEWS", 4), ("TEST_VIEWS", 2)):
+    for name, value in (("TEACH_VIEWS", 4), ("TEST_VIEWS", 2)):
         monkeypatch.setattr(simulated, name, value)
     watcher = Watcher(StationSettings(), sim.calibration(), Vision(Settings(), "hierarchy"))
-    clips = simulated.simulated_clips(Recorder(watcher, pytest.fail, thorough=True)).unspared
+    recorder = Recorder(watcher, pytest.fail, every_frame=True)
+    clips = simulated.simulated_clips(recorder, [CUP]).every_frame
     assert [len(clip.detections) for clip in clips.teach + clips.test] == [4, 2]
     assert clips.teach[0].period == pytest.approx(simulated.PERIOD)

@@ -17,7 +17,7 @@ from showtell_proto.knowledge import FeatureKind
 def evaluate(
     sets: Annotated[
         list[str],
-        Argument(metavar="SET...", help="Folders with teach/ and test/, CORe50's, or sim."),
+        Argument(metavar="SET...", help="Folders with teach/ and test/, CORe50's, sim or sim50."),
     ],
     as_json: Json = False,
     out: Annotated[
@@ -45,12 +45,13 @@ def evaluate(
     """Teach and test on footage, in a memory of its own, and report how well it went."""
     from showtell.lab.calibration.fitting import left_out
     from showtell.lab.evaluation.report import Report
-    from showtell.lab.evaluation.source import SIMULATOR, Source, check_sets, scenes_of
+    from showtell.lab.evaluation.simulated import SIMULATED_SETS
+    from showtell.lab.evaluation.source import Source, check_sets, scenes_of
     from showtell.lab.evaluation.summary import Summary
 
     settings = load_settings({"calibration": calibration, "features": features}, config)
     experiments, faults = dict.fromkeys(experiment or []), Faults()
-    if calibration and (left_eye or SIMULATOR in sets):
+    if calibration and (left_eye or SIMULATED_SETS.keys() & sets):
         raise ShowtellError("--calibration does not go with --left-eye or sim.")
     if settings.features not in (None, "deep") and (unfit := NEED_DEEP & experiments.keys()):
         raise ShowtellError(f"The experiment {min(unfit)} needs --features deep.")
@@ -59,8 +60,8 @@ def evaluate(
         out.mkdir(parents=True, exist_ok=True)
 
     keep_pictures = bool(NEED_PICTURES & experiments.keys())
-    thorough = live or refit or bool(experiments.keys() - {Experiment.BASELINE})
-    source = Source(settings, faults.report, left_eye, keep_pictures, thorough)
+    every_frame = bool(experiments.keys() - {Experiment.BASELINE})
+    source = Source(settings, faults.report, left_eye, keep_pictures, live or refit, every_frame)
     recorded, space = [source.clips(each) for each in sets], source.vision.space
     spaces = left_out(recorded, space) if refit else [space] * len(sets)
     summary, several = Summary(), len(sets) > 1

@@ -11,6 +11,7 @@ from rich.progress import track
 
 from showtell.lab.evaluation.sets import Entry
 from showtell.runtime.pipeline import Watcher
+from showtell_capture.loop import Loop
 from showtell_capture.parameters import WINDOWS
 from showtell_common.errors import ShowtellError
 from showtell_common.footage.gathering import footage_of
@@ -22,6 +23,7 @@ from showtell_common.imaging.resampling import cut, size_of
 from showtell_common.media.frame import Frame
 from showtell_common.media.showings import OnBroken, read_showing
 from showtell_proto.base import Image
+from showtell_proto.media import Mode
 from showtell_proto.sight import Detection, Footage, View
 
 SQUARE_SIDE = 224
@@ -43,7 +45,9 @@ class Clip:
     """If kept, for each view: the centre square of its frame, as JPEG."""
     is_video: bool = False
     unspared: "Clip | None" = None
-    """If asked for: the same showing, with the held thing described in every frame."""
+    """If asked for: the same showing, with as many views as a station gives while in doubt."""
+    every_frame: "Clip | None" = None
+    """If asked for: the same with the held thing described in every frame, as in the papers."""
 
     @property
     def period(self) -> float:
@@ -80,8 +84,19 @@ class Clips:
     def unspared(self) -> "Clips":
         return Clips(*([t.unspared or t for t in part] for part in (self.teach, self.test)))
 
+    @property
+    def every_frame(self) -> "Clips":
+        return Clips(*([t.every_frame or t for t in part] for part in (self.teach, self.test)))
+
     def only(self, names: Sequence[str]) -> "Clips":
         return Clips(*([t for t in part if t.name in names] for part in (self.teach, self.test)))
+
+
+class _EveryFrame(Watcher):
+    """Takes a video's frames as it takes picture files, none of which is skipped."""
+
+    def loop(self, mode: Mode) -> Loop:
+        return super().loop("pictures" if mode == "film" else mode)
 
 
 @dataclass(frozen=True)
@@ -92,6 +107,8 @@ class Recorder:
     keep_pictures: bool = False
     thorough: bool = False
     """Whether a video in which frames are spared is watched once more, for `Clip.unspared`."""
+    every_frame: bool = False
+    """Whether each video is watched once more, for `Clip.every_frame`."""
 
     def clips(self, teach: Sequence[Entry], test: Sequence[Entry]) -> Clips:
         return Clips(list(self.of_files(teach, True)), list(self.of_files(test, False)))
@@ -118,6 +135,10 @@ class Recorder:
         is_spared = not teaching or clip.views[-1].header.time > LONG_LESSON_SECONDS
         if self.thorough and clip.is_video and is_spared:
             clip.unspared = self._filled(Clip(name, source), read(lambda _: None), teaching, True)
+        if self.every_frame and clip.is_video:
+            again = replace(self, watcher=_EveryFrame(**vars(self.watcher)))
+            frames = read(lambda _: None)
+            clip.every_frame = again._filled(Clip(name, source), frames, teaching, True)
         return clip
 
     def _filled(self, clip: Clip, frames: Iterable[Frame], teaching: bool, thorough: bool) -> Clip:

@@ -32,7 +32,7 @@ class Report:
     def __init__(
         self, clips: Clips, features: Extractor, space: FeatureSpace, settings: Settings
     ) -> None:
-        self._clips, self._unspared = clips, clips.unspared
+        self._clips, self._every_frame = clips, clips.every_frame
         self._features = features
         self._space = space
         self._settings = settings
@@ -121,21 +121,21 @@ class Report:
             case Experiment.BASELINE:
                 return self._table(name, {"nearest": baseline(self._clips, self._settings)})
             case Experiment.CONSOLIDATION:
-                return self._table(name, retention.consolidation(self._unspared, self._space))
+                return self._table(name, retention.consolidation(self._every_frame, self._space))
             case Experiment.FORGETTING:
-                return self._table(name, retention.forgetting(self._unspared, self._space))
+                return self._table(name, retention.forgetting(self._every_frame, self._space))
 
     @cached_property
     def _ablation(self) -> Ablation:
-        return Ablation(self._unspared, self._features, self._space)
+        return Ablation(self._every_frame, self._features, self._space)
 
     @cached_property
     def _epochs(self) -> Epochs:
-        return Epochs(self._unspared, with_words_of(self._clips, self._settings.categories))
+        return Epochs(self._every_frame, with_words_of(self._clips, self._settings.categories))
 
     def _dialogue(self, name: str) -> dict[str, Any]:
         with scratch_memory(self._space) as scratch:
-            record = Dialogue(scratch).hold(self._unspared)
+            record = Dialogue(scratch).hold(self._every_frame)
         phases: dict[str, dict[str, Tally]] = {}
         for turn in record["turns"]:
             phases.setdefault(turn["phase"], {"right": Tally()})["right"].add([turn["right"]])
