@@ -236,8 +236,11 @@ def test_any_outline_can_be_named_and_the_gallery_says_where_it_was_seen(chromiu
 
         wait_for(put_things_down, "two outlines", timeout=150)
         page.mouse.click(*point(60, 240))
+        chosen = page.locator("#in-view .chosen")
+        assert chosen.bounding_box()["x"] < point(60, 240)[0]
         page.keyboard.type("mug\n")
         expect(page.locator("#in-view").get_by_text("mug")).to_be_visible()
+        expect(chosen).to_have_count(0)
         wait_for_names({(60, 240): "mug", (420, 235): None})
 
         page.mouse.move(*point(135, 75))

@@ -32,16 +32,17 @@ function target({ track }) {
   return element("button", { onclick, disabled: state.readOnly }, element("bdi"));
 }
 
-watch(["percept"], ({ percept }) => {
+watch(["percept", "pin"], ({ percept, pin }) => {
   const { objects = [], frame_size: size, showing } = percept ?? {};
   const others = objects.filter(({ track }) => track !== showing);
   byId("other-outlines").setAttribute("d", others.map(({ outline }) => `M${outline.join(" ")}Z`).join(""));
   // In a fixed order, since a button that is moved in the page loses the focus.
   const listed = objects.toSorted((a, b) => a.track.localeCompare(b.track));
   setList(layer, listed, target, ({ track }) => track);
-  listed.forEach(({ name, candidates, box }, index) => {
+  listed.forEach(({ track, name, candidates, box }, index) => {
     const button = layer.children[index];
     place(button, box, size);
+    button.classList.toggle("chosen", track === pin && track !== showing);
     setText(button.firstChild, name ?? `${candidates.join(" or ")}?`);
     button.firstChild.hidden = !others.length; // the answer below names a single object
     button.ariaLabel = name ? `${name}: give it another name` : "Name this object";

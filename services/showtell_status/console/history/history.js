@@ -27,7 +27,7 @@ async function teach({ id, picture }) {
 function row(past) {
   const title = past.name ? element("a", { href: `#objects/${past.object}` }, element("bdi", {}, past.name)) : "Unknown";
   const words = element("div", {}, element("h2", {}, title), element("p", { className: "quiet" }), element("p", { className: "quiet" }));
-  const button = element("button", { className: "small changes", onclick: () => teach(past) }, past.name ? "Correct" : "Name");
+  const button = element("button", { className: "small changes", onclick: () => teach(past) }, past.name ? "Change" : "Name");
   button.hidden = !past.picture && !past.lesson;
   return element("li", { className: past.name ? "" : "unknown" }, cutout(past.picture), words, button);
 }

@@ -14,6 +14,8 @@ export const state = {
   missingStation: null,
   percepts: {},
   percept: null,
+  /** The showing that the sentence in the text box is about. */
+  pin: null,
   /** This tab gives the station its pictures. */
   sending: false,
   /** The browser's voice is saying something. */

@@ -8,7 +8,7 @@ import { serviceHere, watch } from "../shell/state.js";
 
 const COLUMNS = 8;
 const ORDER = ["hub", "capture", "files", "vision", "memory", "dialogue", "speech", "status"];
-const SEES = { nothing: "Sees nothing", unknown: "Sees an unknown object", offline: "Offline" };
+const SEES = { nothing: "Nothing is shown", unknown: "Sees an unknown object", offline: "Offline" };
 
 const panels = [...byId("insights").children].map((figure) => {
   const { insight } = figure.dataset;

@@ -3,15 +3,13 @@
 import { call } from "../shell/api.js";
 import { byId, setText } from "../shell/dom.js";
 import { toast } from "../shell/notices.js";
-import { state, stationPath, watch } from "../shell/state.js";
+import { state, stationPath, update, watch } from "../shell/state.js";
 
 const box = byId("text");
-let pin = null;
 
 function pinTo(showing, note = "This is about what you showed when you began to type.") {
-  pin = showing ?? null;
   setText(byId("pinned"), note);
-  byId("pinned").hidden = true;
+  update({ pin: showing ?? null });
 }
 
 /** Starts a sentence about one of the objects in view. */
@@ -26,7 +24,7 @@ async function say(text, showing) {
   await call(stationPath("say"), "POST", { text, showing });
 }
 
-watch(["percept"], ({ percept }) => {
+watch(["percept", "pin"], ({ percept, pin }) => {
   byId("pinned").hidden = !pin || pin === percept?.showing;
 });
 
@@ -38,13 +36,15 @@ box.oninput = () => box.value || pinTo(null);
 
 byId("composer").onsubmit = (event) => {
   event.preventDefault();
-  const [text, pinned] = [box.value, pin];
+  const [text, pin] = [box.value, state.pin];
   if (!text.trim()) return;
   box.value = "";
   pinTo(null);
-  say(text, pinned).catch((error) => {
+  say(text, pin).catch((error) => {
     toast(error.message);
-    if (!box.value) [box.value, pin] = [text, pinned];
+    if (box.value) return;
+    box.value = text;
+    update({ pin });
   });
 };
 
