@@ -40,7 +40,7 @@ services:
 
   memory:
     <<: *service
-    command: showtell run memory
+    extends: {file: deploy/service.yml, service: memory}
     volumes: ["bus-key:/bus:ro", "memory:/data", "models:/models"]
 
   dialogue:

@@ -37,6 +37,15 @@ services:
       SHOWTELL_ZONE:
       SHOWTELL_HEAD:
 
+  memory:
+    extends: service
+    command: showtell run memory
+    environment:
+      SHOWTELL_MIN_CONFIDENCE:
+      SHOWTELL_SIGHTINGS:
+      SHOWTELL_HISTORY__DAYS:
+      SHOWTELL_HISTORY__MEGABYTES:
+
   # Only the bridge is told the broker's password and the webhooks' addresses.
   bridge:
     extends: service
@@ -49,6 +58,7 @@ services:
       SHOWTELL_MQTT__PREFIX:
       SHOWTELL_MQTT__DISCOVERY:
       SHOWTELL_MQTT__DISCOVERY_PREFIX:
+      SHOWTELL_MQTT__BIRTH_TOPIC:
       SHOWTELL_MQTT__PICTURES:
       SHOWTELL_WEBHOOKS:
     deploy: {replicas: 0}

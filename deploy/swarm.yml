@@ -47,6 +47,12 @@ services:
   memory:
     <<: *service
     command: showtell run memory
+    environment:
+      <<: *on-the-bus
+      SHOWTELL_MIN_CONFIDENCE: ${SHOWTELL_MIN_CONFIDENCE:-}
+      SHOWTELL_SIGHTINGS: ${SHOWTELL_SIGHTINGS:-}
+      SHOWTELL_HISTORY__DAYS: ${SHOWTELL_HISTORY__DAYS:-}
+      SHOWTELL_HISTORY__MEGABYTES: ${SHOWTELL_HISTORY__MEGABYTES:-}
     volumes: [*tmp, "memory:/data", "models:/models"]
     deploy: *pinned
 
@@ -77,6 +83,7 @@ services:
       SHOWTELL_MQTT__PREFIX: ${SHOWTELL_MQTT__PREFIX:-}
       SHOWTELL_MQTT__DISCOVERY: ${SHOWTELL_MQTT__DISCOVERY:-}
       SHOWTELL_MQTT__DISCOVERY_PREFIX: ${SHOWTELL_MQTT__DISCOVERY_PREFIX:-}
+      SHOWTELL_MQTT__BIRTH_TOPIC: ${SHOWTELL_MQTT__BIRTH_TOPIC:-}
       SHOWTELL_MQTT__PICTURES: ${SHOWTELL_MQTT__PICTURES:-}
       SHOWTELL_WEBHOOKS: ${SHOWTELL_WEBHOOKS:-}
     deploy:

@@ -137,6 +137,17 @@ def test_the_swarm_stack_pins_memory_and_leaves_the_workers_free(site):
     assert deploy["bridge"]["replicas"] == 0
 
 
+@pytest.mark.parametrize("file", ["docker-compose.yml", "deploy/learning.yml", "deploy/swarm.yml"])
+def test_memory_is_told_how_strict_to_be_and_what_history_to_keep(site, file):
+    given = {
+        "SHOWTELL_MIN_CONFIDENCE": "0.7",
+        "SHOWTELL_SIGHTINGS": "false",
+        "SHOWTELL_HISTORY__DAYS": "1",
+        "SHOWTELL_HISTORY__MEGABYTES": "50",
+    }
+    assert given.items() <= configured(file, **given)["memory"]["environment"].items()
+
+
 @pytest.mark.parametrize("given", [[], ["MQTT__URL"], ["WEBHOOKS"], ["MQTT__URL", "WEBHOOKS"]])
 def test_the_bridge_runs_only_when_it_is_configured(site, tmp_path, given):
     (variables := tmp_path / "env").write_text("".join(f"SHOWTELL_{each}=x\n" for each in given))
