@@ -20,7 +20,7 @@ from tests.deploy.containers import BOX, CUP, PATIENCE, lines_of_manual
 from tests.deploy.image import ROOT, run
 from tests.waiting import wait_for
 
-RELEASE, RELEASE_PROTOCOL = "686c319", 2
+RELEASE, RELEASE_COMMIT, RELEASE_PROTOCOL = "0.2.0", "686c319", 2
 FILES = "deploy/with-files.yml"
 TAUGHT, UNTAUGHT = (CUP, BOX), scenes.NAMES[2]
 WANTED = [*TAUGHT, None]
@@ -30,7 +30,7 @@ def old_clone(folder):
     """It is at the release, and `git pull` brings it to this repository's newest commit."""
     run("git", "clone", "--quiet", "--no-checkout", ROOT, folder)
     run("git", "branch", "newest", run("git", "rev-parse", "HEAD", cwd=ROOT), cwd=folder)
-    run("git", "checkout", "--quiet", "-b", "installed", RELEASE, cwd=folder)
+    run("git", "checkout", "--quiet", "-b", "installed", RELEASE_COMMIT, cwd=folder)
     run("git", "branch", "--set-upstream-to", "newest", cwd=folder)
     return folder
 
@@ -95,8 +95,10 @@ def check_compose(folder):
             console.wait_for_working(len(hub.containers()) + 1)
             require(len(console.services("capture")), 2, "Cameras listed after the door's upgrade")
 
-            follow("Going back", _shell_of(hub, hub_tree))
+            follow("With Compose", _shell_of(hub, hub_tree))
             _check_system(console, taught, "Gone back")
+            releases = {each["version"] for each in console.working("memory")}
+            require(releases, {RELEASE}, "Gone back, memory runs")
 
 
 def _shell_of(project, tree):
@@ -160,7 +162,8 @@ def check_laptop(folder):
     check("Before")
     follow("A laptop", shell)
     check("Upgraded")
-    shell(f"git checkout {RELEASE} && uv run showtell import backup.zip --data restored")
+    follow("On a laptop", shell)
+    require(shell("uv run showtell --version"), RELEASE, "Gone back, it runs")
     check("Gone back", "--data restored")
 
 
