@@ -4,6 +4,7 @@ Takes `view`, `command`, `transfer` and `done`; sends `percept`, `feedback`, `ev
 `vocabulary`, `answer`, `transferred` and `job`.
 """
 
+import logging
 import time
 from collections.abc import Iterable
 
@@ -26,6 +27,7 @@ from showtell_proto.percepts import Percept
 from showtell_proto.sight import View
 from showtell_proto.topics import period_of
 
+log = logging.getLogger(__name__)
 WORK_SLICE = 0.003
 """Seconds of background work between two looks at the bus."""
 SETTLE_SECONDS = 5.0
@@ -59,6 +61,7 @@ class MemoryService(Node):
         self._upkeep = Every(1.0)
         self._trouble: str | None = None
         self._troubled_at = 0.0
+        self._was_embedding = False
         self._waiting: dict[str, tuple[Command, float]] = {}
         self._announce_space(time.monotonic())
 
@@ -85,6 +88,7 @@ class MemoryService(Node):
             self._memory.tidy()
             self._transfers.tidy(now)
             self._report_problem(now)
+        self._log_embedding()
         if embedding := self._memory.embedding:
             self._jobs.advance(embedding, now, self._is_teacher_waiting())
         while (is_busy := self._memory.work()) and time.monotonic() - now < WORK_SLICE:
@@ -130,6 +134,14 @@ class MemoryService(Node):
             self._send_percept(station.percept(now))
         else:
             self.counts["dropped"] += 1
+
+    def _log_embedding(self) -> None:
+        is_embedding = self._memory.embedding is not None
+        if is_embedding and not self._was_embedding:
+            log.info("Stored pictures get new vectors; `showtell features` shows the progress.")
+        elif self._was_embedding and not is_embedding:
+            log.info("Every stored picture has its vector.")
+        self._was_embedding = is_embedding
 
     def _is_teacher_waiting(self) -> bool:
         """For live views, that is. While memory is blind, it is the embedding that they need."""

@@ -137,11 +137,11 @@ class System:
 
 @contextmanager
 def launch(settings: Settings) -> Iterator[System]:
+    start_logging("up", settings)  # first, since the check may upgrade the database
     _check(settings)
     if "hub" not in settings.model_fields_set:
         hub = f"{reachable(settings.host)}:{free_hub_port(settings.host)}"
         settings = settings.model_copy(update={"hub": hub})
-    start_logging("up", settings)
     system = System(settings)
     try:
         system.start()

@@ -155,15 +155,18 @@ def test_other_features_that_are_chosen_meanwhile_are_the_only_ones_computed(upg
     assert (state.space, state.next_space, state.blind) == (HIERARCHY.name, HIERARCHY.name, True)
 
 
-def test_a_running_system_is_waited_for_only_until_it_can_name(upgraded, capsys):
+def test_a_running_system_is_waited_for_only_until_it_can_name(upgraded, capsys, caplog):
+    caplog.set_level("INFO", "showtell_memory.service")
     upgraded.memory.close()
     settings = Settings(data=upgraded.data)
     with running(settings, Worker) as (worker, _), open_session(settings) as session:
         settle_features(session, None)
         assert "may miss things" in capsys.readouterr().err
         assert session.ask(Recognize(footage=footage_of("pen", [100, 101]))).verdict.name == "pen"
+        assert "get new vectors" in caplog.text and "has its vector" not in caplog.text
         worker.most = math.inf
         wait_for(lambda: not state_of(session).next_space, "the last vector")
+        wait_for(lambda: "has its vector" in caplog.text, "the log to say so")
 
 
 def test_jobs_yield_to_a_station_but_never_stop(upgraded):
