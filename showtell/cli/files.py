@@ -3,7 +3,8 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
@@ -20,6 +21,7 @@ from showtell_proto.work import Found
 if TYPE_CHECKING:
     from showtell.runtime.pipeline import Watcher
     from showtell.runtime.session import Session
+    from showtell_common.footage.watcher import Seen
     from showtell_common.media.frame import Frame
 
 NO_VERDICT: dict[str, object] = {"state": None, "name": None, "categories": []}
@@ -121,13 +123,13 @@ def _lesson_line(change: Change, source: str) -> str:
 @contextmanager
 def progress_of(frames: Iterable["Frame"], label: str) -> Iterator[Iterator["Frame"]]:
     """The same frames, with a bar while they are read, if there is a terminal to draw it on."""
+    if not sys.stderr.isatty():
+        yield iter(frames)
+        return
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    if not sys.stderr.isatty():
-        yield iter(frames)
-        return
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(label), total=None)
 
@@ -159,6 +161,7 @@ def recognize(
     """Say what each showing shows, and when."""
     from showtell.runtime.pipeline import Watcher
     from showtell.runtime.session import open_session, settle_features
+    from showtell_common.footage.pacing import side_by_side
 
     settings = load_settings(
         {"data": data, "calibration": calibration, "features": features}, config
@@ -169,10 +172,11 @@ def recognize(
     with open_session(settings) as session:
         settle_features(session, settings.features)
         watcher = Watcher.of(settings, settings.calibration, session)
-        for source in showings:
+        ahead = (partial(_seen_ahead, Path(each), watcher) for each in showings)
+        for source, seen in zip(showings, side_by_side(ahead, watcher.at_once), strict=True):
             showing, verdict = Path(source), None
             with faults.passing_over(showing):
-                verdict = _recognized(showing, watcher, session, faults, annotate)
+                verdict = _recognized(showing, seen, watcher, session, faults, annotate)
             if as_json:
                 # An unreadable showing has its line too, so that lines pair up with arguments.
                 record = verdict.model_dump() if verdict else {**NO_VERDICT, "error": faults.last}
@@ -184,8 +188,25 @@ def recognize(
     faults.end()
 
 
+def _seen_ahead(showing: Path, watcher: "Watcher") -> list["Seen"]:
+    """A photo's view. A longer showing waits for its turn, and so does the report of a fault."""
+    from showtell_common.media.file import File
+    from showtell_common.media.pictures import holds_picture
+    from showtell_common.media.showings import read_pictures
+
+    with suppress(ShowtellError):
+        if holds_picture(file := File.at(showing)):
+            return list(watcher.seen(read_pictures([file], lambda error: None), str(showing)))
+    return []
+
+
 def _recognized(
-    showing: Path, watcher: "Watcher", session: "Session", faults: Faults, annotate: Path | None
+    showing: Path,
+    seen: list["Seen"],
+    watcher: "Watcher",
+    session: "Session",
+    faults: Faults,
+    annotate: Path | None,
 ) -> FileVerdict:
     from showtell.runtime.annotating import Outlines, write_annotated
     from showtell_common.media.showings import read_showing
@@ -194,7 +215,9 @@ def _recognized(
         outlines = Outlines(file) if file else None
         with progress_of(read_showing(showing, faults.report), str(showing)) as frames:
             on_view = outlines.note if outlines else lambda seen: None
-            verdict = watcher.recognize(frames, str(showing), session, on_view)
+            verdict = watcher.verdict(
+                iter(seen or watcher.seen(frames, str(showing))), session, on_view
+            )
         if annotate and outlines:
             with progress_of(read_showing(showing, lambda error: None), "Annotating") as frames:
                 write_annotated(frames, showing, outlines, verdict, annotate)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from showtell.runtime.session import Local
 from showtell_capture.loop import Loop
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.bus.remote import Remote
@@ -24,9 +25,10 @@ class Watcher(FileWatcher):
 
     @classmethod
     def of(cls, settings: Settings, calibration: Path | None, workers: Workers) -> "Watcher":
-        """With a running system, it keeps all of its workers busy."""
+        """It keeps a session's cores busy, or all workers of a running system."""
         loaded = Calibration.load(calibration) if calibration else None
-        at_once = VIEWS_AT_ONCE if isinstance(workers, Remote) else 1
+        at_once = workers.at_once if isinstance(workers, Local) else 1
+        at_once = VIEWS_AT_ONCE if isinstance(workers, Remote) else at_once
         return cls(settings.station_for_files, loaded, workers, at_once)
 
     def loop(self, mode: Mode) -> Loop:

@@ -4,13 +4,13 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
 from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 
 import psutil
 
@@ -51,6 +51,8 @@ PATIENCE = 120.0
 BATCH = 32
 MOST_THREADS = 4
 """The networks are too small to gain from more."""
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 
 
 class Session(Asker, Protocol):
@@ -97,13 +99,15 @@ def running_on(data: Path) -> Running | None:
 
 
 class Local:
-    """Calls from several threads take turns."""
+    """Calls from several threads take turns at memory, and run side by side in vision."""
 
     def __init__(self, settings: Settings, memory: "MemoryCore", source: str = SOURCE) -> None:
         self._source = source
         self._turn = threading.Lock()
         self._memory = memory
-        self._vision_in = _LazyVision(settings)
+        self._vision_in = _LazyVision(settings := _with_all_cores(settings))
+        self.at_once = settings.vision.threads
+        """Much of a picture's work is outside the networks, where threads of theirs do not help."""
         self._strictness: SetMinConfidence | None = None
 
     def as_strict_as(self, min_confidence: float) -> Self:
@@ -126,15 +130,19 @@ class Local:
             return self._memory.execute(command(order=order), time.monotonic())
 
     def detect(self, rois: Sequence[Roi]) -> list[Instances]:
-        with self._turn:
-            return self._vision_in(self._memory.knowledge.space.name).detect(rois)
+        return self._each(self._vision_in(self._memory.knowledge.space.name).detect, rois)
 
     def describe(self, rois: Sequence[Roi]) -> list[Detection | None]:
-        with self._turn:
-            return self._vision_in(self._memory.knowledge.space.name).describe(rois)
+        return self._each(self._vision_in(self._memory.knowledge.space.name).describe, rois)
 
     def embed(self, space: str, views: Sequence[Pictures]) -> list[Vector | None]:
-        return self._vision_in(space).embed_all(space, views)
+        return self._each(partial(self._vision_in(space).embed_all, space), views)
+
+    def _each(self, work: Callable[[list[Item]], list[Made]], items: Sequence[Item]) -> list[Made]:
+        from showtell_common.footage.pacing import side_by_side  # it loads OpenCV
+
+        tasks = [partial(work, [each]) for each in items]
+        return [made for (made,) in side_by_side(tasks, self.at_once if tasks[1:] else 1)]
 
     def advance(self) -> None:
         with self._turn:
@@ -147,19 +155,19 @@ class Local:
 
 
 class _LazyVision:
-    """Listing objects needs no model."""
+    """Listing objects needs no model. Each space has its own, as a thread may be using another."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._vision: Vision | None = None
+        self._settings, self._loading = settings, threading.Lock()
+        self._loaded: dict[str, Vision] = {}
 
     def __call__(self, space: str) -> "Vision":
         from showtell_vision.vision import Vision
 
-        wanted = features_of(space)
-        self._vision = self._vision or Vision(_with_all_cores(self._settings), wanted)
-        self._vision.use(wanted)
-        return self._vision
+        with self._loading:
+            if space not in self._loaded:
+                self._loaded[space] = Vision(self._settings, features_of(space))
+            return self._loaded[space]
 
 
 def _with_all_cores(settings: Settings) -> Settings:

@@ -49,6 +49,16 @@ def test_each_showing_gets_its_line_with_its_source_as_given(film, data, monkeyp
     assert [answer.get("error") for answer in answers] == [*done.stderr.splitlines(), None]
 
 
+def test_photos_side_by_side_get_the_answers_of_one_after_the_other(film, data, tmp_path):
+    (cut := tmp_path / "cut.jpg").write_bytes((film / "test" / CUP / "1.jpg").read_bytes()[:900])
+    photos = [film / "test" / what / "1.jpg" for what in (CUP, BOX, scenes.ROOM, BOX)]
+    command = ["recognize", *photos[:2], cut, *photos[2:], "--json", "--data", data]
+    one, four = (showtell(*command, ok=False, SHOWTELL_VISION__THREADS=n) for n in "14")
+    assert (four.stdout, four.stderr) == (one.stdout, f"{cut} is a damaged picture.\n")
+    names = [json.loads(line)["name"] for line in four.stdout.splitlines()]
+    assert names == [CUP, BOX, None, None, BOX]
+
+
 def test_a_stray_picture_beside_the_names_is_not_taught(film, tmp_path):
     mug = shutil.copytree(film / "test" / CUP, tmp_path / "photos" / "mug")
     shutil.copy(mug / "1.jpg", mug.parent / "IMG_0042.jpg")

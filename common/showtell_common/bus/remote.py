@@ -1,5 +1,6 @@
 """Memory and the vision workers, as seen from another process."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -48,20 +49,25 @@ class Remote:
     def describe(self, rois: Sequence[Roi]) -> list[Detection | None]:
         return [each for done in self._in_jobs("describe", rois) for each in done.detections]
 
-    def _in_jobs(self, step: str, rois: Sequence[Roi]) -> Iterator[JobDone]:
-        """Small jobs, so that live stations get their turn in between."""
+    def embed(self, space: str, views: Sequence[Pictures]) -> list[Vector | None]:
+        jobs = list(self._in_jobs("pictures", views, space))
+        if any(done.space != space for done in jobs):
+            raise ShowtellError("A vision worker is of another version than memory.", "conflict")
+        return [each for done in jobs for each in done.vectors]
+
+    def _in_jobs(
+        self, step: str, items: Sequence[Roi | Pictures], space: str | None = None
+    ) -> Iterator[JobDone]:
+        """Small jobs, so that workers share them and live stations get their turn in between."""
         waiting: deque[Future[JobDone]] = deque()
-        for start in range(0, len(rois), VIEWS_PER_JOB):
-            some = rois[start : start + VIEWS_PER_JOB]
-            job = Job.model_validate({"sender": self.node.instance, step: some})
-            waiting.append(self.node.request(job, JobDone, JOB_PATIENCE))
+        size = min(math.ceil(len(items) / JOBS_AT_ONCE) or 1, VIEWS_PER_JOB)
+        for start in range(0, len(items), size):
+            fields = {
+                "sender": self.node.instance,
+                "space": space,
+                step: items[start : start + size],
+            }
+            waiting.append(self.node.request(Job.model_validate(fields), JobDone, JOB_PATIENCE))
             if len(waiting) == JOBS_AT_ONCE:
                 yield waiting.popleft().result()
         yield from (each.result() for each in waiting)
-
-    def embed(self, space: str, views: Sequence[Pictures]) -> list[Vector | None]:
-        job = Job(sender=self.node.instance, space=space, pictures=list(views))
-        done = self.node.request(job, JobDone, JOB_PATIENCE).result()
-        if done.space != space:
-            raise ShowtellError("A vision worker is of another version than memory.", "conflict")
-        return done.vectors

@@ -8,7 +8,6 @@ from typing import Any
 
 from platformdirs import user_config_path
 from pydantic import ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import Equipment
@@ -26,6 +25,9 @@ FORMS = {
 
 def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Settings:
     """A key of `flags` may have dots, as in `vision.threads`; a value of None is not given."""
+    # With it come asyncio and ssl, which a service that the launcher starts does not need.
+    from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
     _refuse_unknown_variables()
     if file is None and os.environ.get(FILE_VARIABLE):
         file = Path(os.environ[FILE_VARIABLE])

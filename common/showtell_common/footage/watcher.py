@@ -116,11 +116,15 @@ class FileWatcher(ABC):
         memory: Asker,
         on_view: Callable[[Seen], None] = lambda seen: None,
     ) -> FileVerdict:
+        return self.verdict(self.seen(frames, showing), memory, on_view)
+
+    def verdict(
+        self, all_seen: Iterator[Seen], memory: Asker, on_view: Callable[[Seen], None]
+    ) -> FileVerdict:
         def noted(seen: Seen) -> View:
             on_view(seen)
             return enlarged(seen.view, seen.frame.scale)
 
-        all_seen = self.seen(frames, showing)
         if (first := next(all_seen, None)) is None:
             return FileVerdict(state="nothing")
         is_video = not (first.frame.source or first.view.header.photo)

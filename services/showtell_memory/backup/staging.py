@@ -22,8 +22,10 @@ from showtell_proto.base import Vector
 from showtell_proto.commands import Asker, Import, ListLessons
 from showtell_proto.knowledge import Lesson
 from showtell_proto.requests import new_id
-from showtell_proto.work import VIEWS_PER_JOB, Pictures
+from showtell_proto.work import Pictures
 
+BATCH = 32
+"""Views that are embedded together, by as many cores or workers as there are."""
 Embed = Callable[[str, Sequence[Pictures]], Sequence[Vector | None]]
 """Takes the name of a feature space."""
 
@@ -51,8 +53,8 @@ def import_archive(
             store = Store(database)
             store.vectors.begin_with(space)
             _add_all_but_views(archive.manifest, store)
-            for start in progress(range(0, len(views), VIEWS_PER_JOB)):
-                faults += _add_views(views[start : start + VIEWS_PER_JOB], archive, store, embed)
+            for start in progress(range(0, len(views), BATCH)):
+                faults += _add_views(views[start : start + BATCH], archive, store, embed)
             if faults and not store.count_views():
                 raise ShowtellError(f"No picture in the backup can be read. {faults[0]}")
         before = {lesson.id for lesson in memory.ask(ListLessons()).lessons}
