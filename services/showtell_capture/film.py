@@ -4,15 +4,16 @@ import math
 
 from showtell_capture import hints
 from showtell_capture.attention.depth_range import objection_to, within_range
-from showtell_capture.attention.gate import Gate
+from showtell_capture.attention.gate import Expected, Gate
 from showtell_capture.attention.motion import Motion
 from showtell_capture.attention.room import Room
 from showtell_capture.attention.rulers import Rulers
 from showtell_capture.attention.searches import Searches
+from showtell_capture.attention.unheld import Unheld
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.gaze.control import Gaze
 from showtell_capture.gaze.pan_tilt import PanTiltHead
-from showtell_capture.parameters import GATE, HOLDING, TRACKING, WINDOWS
+from showtell_capture.parameters import GATE, HOLDING, TRACKING, WINDOWS, Pace
 from showtell_capture.preprocessor import PreparedFrame
 from showtell_capture.tracking.holding import Holding
 from showtell_capture.tracking.track import TrackedThing
@@ -20,13 +21,11 @@ from showtell_capture.tracking.tracker import Tracker
 from showtell_common.config.stations import StationSettings
 from showtell_common.imaging.coverage import packed
 from showtell_common.imaging.masks import dilated
-from showtell_common.imaging.regions import Map, Region
+from showtell_common.imaging.regions import Region
 from showtell_proto.sight import CountState, Coverage, Feedback, Roi, Ruler
 
 LONGEST_STEP = 0.5
 """Seconds. A camera that stalls has not shown that the room stood still."""
-OTHERS_PER_FRAME = 2
-"""So many things that nobody holds are described in one frame, so that a showing hardly waits."""
 
 
 class Film:
@@ -38,21 +37,25 @@ class Film:
         head: PanTiltHead | None,
         first: PreparedFrame,
         of_pictures: bool,
+        pace: Pace,
     ) -> None:
         """Picture files may lie far apart in time, and only their held thing is described."""
-        self._station, self._of_pictures = station, of_pictures
+        self._station, self._of_pictures, self._pace = station, of_pictures, pace
         x, y, across, down = station.zone or (0, 0, 1, 1)
         width, height = first.frame.width, first.frame.height
         self._field = Region.of((x * width, y * height, across * width, down * height))
         self._prepared = first
         self._room, self._gate = Room(first.grey.shape), Gate(self._field)
         self._holding = Holding(self._field, station.zone is not None)
-        self._searches = Searches(first.time)
+        self._searches, self._busy_at = Searches(first.time), first.time
+        self._unheld = Unheld(self._field, pace, self._objection)
         self.motion = Motion(first.grey.shape)
         self.gaze = Gaze(self._field.scaled(first.scale), None if station.zone else head)
         self.tracker = Tracker(first, self._field)
         self.windows = Windows(first, self._field, None)
         self.hint: str | None = None
+        self._is_contested = False
+        """At the last scan, another thing in a hand seemed to be shown too."""
 
     @property
     def held(self) -> TrackedThing | None:
@@ -70,22 +73,25 @@ class Film:
         elapsed = min(max(prepared.time - self._prepared.time, 0), LONGEST_STEP)
         self._prepared = prepared
         self._sense(elapsed)
-        held = self.held
-        is_due = held and (not feedback.steady or held.view_is_due(prepared.time))
-        if window := self._gate.window(prepared, self._expected(), eager=self._of_pictures):
+        held, time = self.held, prepared.time
+        pace = self._pace if feedback.steady else None
+        if window := self._gate.window(prepared, *self._scan_pauses()):
             yield from self._scan(window)
             if feedback.counting:
-                self._searches.note_change(prepared.time)
+                self._searches.note_change(time)
+        is_due = held and self._needs_look(held, pace)
         if held and is_due and not (yield from self._follow(held)) and not window:
             yield from self._scan(window := self._field)
-            if held.measured_at == prepared.time:
+            if held.measured_at == time:
                 yield from self._follow(held)
         if window:
             yield from self._choose()
-        viewed = [self.held] if self.held and (is_due or self.held is not held) else []
-        viewed = [each for each in viewed if self._gives_view(each)]
-        if not (self._of_pictures or feedback.steady):  # A steady showing has its own pauses.
-            viewed = [each for each in viewed if not each.was_just_viewed(prepared.time)]
+        viewed = []
+        if (now := self.held) and now.measured_at == time and self._objection(now):
+            self.tracker.tracks.remove(now)
+        elif now and (self._of_pictures or now is not held or now.needs_view(time, pace)):
+            now.viewed_at = time  # or a view that cannot be had is tried in every frame
+            viewed += [now] if self._gives_view(now) else []
         if drawn and min((box := drawn.intersection(self._field)).width, box.height) >= 2:
             viewed.append(self.tracker.impose((yield from self.windows.in_box(box))))
         self._finish(elapsed)
@@ -136,12 +142,25 @@ class Film:
         )
         self.tracker.advance(prepared, foreground, motion.shift if camera_moves else None)
 
-    def _expected(self) -> Map | None:
-        """Where things may change without any news."""
-        if (held := self.held) is None or held.lost_at is not None:
-            return None
+    def _needs_look(self, held: TrackedThing, pace: Pace | None) -> bool:
+        """A lost thing is left to the scans. A robot takes its aim from a showing's first boxes."""
+        time, is_robot = self._prepared.time, self.gaze.has_head or self._prepared.depth is not None
+        is_due = held.needs_view(time, pace) or held.is_stale(time)
+        is_due = is_due or (is_robot and pace is None) or self._objection(held) is not None
+        return self._of_pictures or (is_due and (held.lost_at is None or bool(held.is_still)))
+
+    def _scan_pauses(self) -> tuple[float, Expected | None]:
+        """The least pause between two scans, and where things may change without any news."""
+        if self._of_pictures:
+            return -math.inf, None
+        if (held := self.held) is None or held.lost_at is not None or self._is_contested:
+            return GATE.scan_seconds, None
+        people = self.tracker.people
         around = held.box.grown(WINDOWS.close_margin).scaled(self._prepared.scale)
-        return dilated(self.tracker.people, 6) | around.mask(self.tracker.people.shape)
+        where = dilated(people, 6) | around.mask(people.shape)
+        if held.has_moved or held.is_touched:
+            return GATE.holding_scan_seconds, Expected(where, GATE.handled_scan_seconds)
+        return GATE.scan_seconds, Expected(where, GATE.holding_scan_seconds)
 
     def _scan(self, window: Region) -> Steps[None]:
         self.tracker.take_scan((yield from self.windows.scan(window, WINDOWS.scan_patches)))
@@ -149,6 +168,7 @@ class Film:
 
     def _follow(self, track: TrackedThing) -> Steps[bool]:
         """Gives it a close look in this frame. False if it is not there."""
+        track.looked_at = self._prepared.time
         measured = track.measured if track.measured_at == self._prepared.time else None
         if measured is None:
             (scan,) = yield from self.windows.close_looks({track.measured: track.box})
@@ -166,8 +186,10 @@ class Film:
     def _choose(self) -> Steps[None]:
         """After a scan: whether another thing is the one that is shown."""
         holding, prepared, held = self._holding, self._prepared, self.held
+        candidates = holding.candidates(self.tracker.tracks, prepared.time)[:2]
         self.hint = None
-        for track in holding.candidates(self.tracker.tracks, prepared.time)[:2]:
+        self._is_contested = any(e.measured.is_in_hand and holding.is_shown(e) for e in candidates)
+        for track in candidates:
             if held and holding.prominence(track) * HOLDING.switch_ratio < holding.prominence(held):
                 return
             yield from self._follow(track)
@@ -182,15 +204,13 @@ class Film:
                 if held:
                     holding.release(held)
                 track.state, track.changed_at, self.hint = "held", math.inf, None
+                self._is_contested = False
                 return
 
     def _gives_view(self, held: TrackedThing) -> bool:
         """Not while it slides into or out of the field, since a view would show only a part."""
         time = self._prepared.time
         if held.measured_at < time:
-            return False
-        if self._objection(held):
-            self.tracker.tracks.remove(held)
             return False
         is_cut = held.measured.reaches(self._field)[1].any()
         held.cut_at = min(held.cut_at, time) if is_cut else math.inf
@@ -202,7 +222,9 @@ class Film:
 
     def _finish(self, elapsed: float) -> None:
         prepared, tracker = self._prepared, self.tracker
-        tracker.finish(elapsed * (self.motion.changed.mean() > TRACKING.busy_share))
+        is_busy = self.motion.changed.mean() > TRACKING.busy_share
+        self._busy_at = prepared.time if is_busy else self._busy_at
+        tracker.finish(elapsed * is_busy)
         for track in tracker.tracks:
             self._holding.settle(track, elapsed)
         self._room.learn(prepared, self.motion.changed, tracker.occupied, elapsed)
@@ -214,43 +236,19 @@ class Film:
 
     def _look_at_others(self, feedback: Feedback) -> Steps[list[TrackedThing]]:
         self.hint = None if self.is_idle else self.hint
-        time, searches = self._prepared.time, self._searches
+        time, searches, unheld = self._prepared.time, self._searches, self._unheld
         is_urgent = feedback.counting and (feedback.steady or not self.held)
         if searches.is_due(time, self.is_idle, is_urgent):
             searches.begin(time)
             self.tracker.take_search((yield from self.windows.search()))
         elif (begun := searches.begun_at) is not None and not any(
-            each.viewed_at < begun and self._awaits_view(each) for each in self.tracker.tracks
+            each.viewed_at < begun and unheld.awaits_view(each) for each in self.tracker.tracks
         ):
             searches.finish()
-        due = [each for each in self.tracker.tracks if self._needs_view(each, feedback)]
         viewed = []
-        for track in sorted(due, key=lambda each: each.viewed_at)[:OTHERS_PER_FRAME]:
+        for track in unheld.due(self.tracker.tracks, time, feedback.lacking, time - self._busy_at):
             track.viewed_at = time
             is_there = (yield from self._follow(track)) or track.is_still
-            if is_there and self._is_worth_a_view(track):
+            if is_there and unheld.is_worth_a_view(track):
                 viewed.append(track)
         return viewed
-
-    def _needs_view(self, track: TrackedThing, feedback: Feedback) -> bool:
-        """A thing that nobody holds is described as it passes, and once it has come to rest."""
-        time = self._prepared.time
-        if track.state == "held" or time - track.viewed_at < GATE.scan_seconds:
-            return False
-        if track.id in feedback.lacking:
-            return time - track.viewed_at >= TRACKING.view_seconds
-        if track.is_touched or track.lost_at is not None or not self._is_worth_a_view(track):
-            return False
-        if track.rests:
-            return bool(track.is_still) and not track.was_viewed_lying
-        is_whole = not track.measured.reaches(self._field)[1].any()
-        is_passing = track.born_at < track.moved_at == time
-        return is_passing and is_whole and track.views < TRACKING.passing_views
-
-    def _awaits_view(self, track: TrackedThing) -> bool:
-        is_free = track.state != "held" and bool(track.is_still) and not track.is_touched
-        return is_free and not track.was_viewed_lying and self._is_worth_a_view(track)
-
-    def _is_worth_a_view(self, track: TrackedThing) -> bool:
-        is_clear = track.score >= TRACKING.least_described_score and not self._objection(track)
-        return is_clear or track.state == "placed" or track.views > 0

@@ -10,7 +10,7 @@ from showtell_capture.attention.rulers import Rulers
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.film import Film
 from showtell_capture.gaze.pan_tilt import PanTiltHead
-from showtell_capture.parameters import HOLDING
+from showtell_capture.parameters import FILE_PACE, HOLDING, LIVE_PACE
 from showtell_capture.preprocessor import PreparedFrame, Preprocessor
 from showtell_capture.stereo.calibration import Calibration
 from showtell_common.config.stations import StationSettings
@@ -77,7 +77,10 @@ class Loop:
             self._steps = self._photo(header, prepared, box)
         else:
             if self.film is None or before is None or before.frame != prepared.frame:
-                self.film = Film(self._station, self._head, prepared, self._mode == "pictures")
+                pace = LIVE_PACE if self._camera else FILE_PACE
+                self.film = Film(
+                    self._station, self._head, prepared, self._mode == "pictures", pace
+                )
             feedback = feedback or Feedback(station=header.station)
             self._steps = self._frame(header, prepared, self.film, feedback, box)
         return self._resume(None)

@@ -56,7 +56,10 @@ class GateParameters:
     scan_seconds: float = 0.19
     """Between two scans of a changing scene. Raise it for less work, and later first names."""
     holding_scan_seconds: float = 0.95
-    """The same while only the held thing and people change. Raise it, and a wrong choice lasts."""
+    """The same while someone handles a thing, or while only people and an untouched held thing
+    change. Raise it, and a wrong choice lasts."""
+    handled_scan_seconds: float = 2.9
+    """The same while only people and the thing that they handle change."""
     smallest_scan: float = 0.6
     """A share of the frame's shorter side. Raise it for more surroundings and coarser masks."""
     idle_seconds: float = 3.0
@@ -155,16 +158,25 @@ class TrackingParameters:
     furniture. Raise it, and furniture is held for longer."""
     least_likeness: float = 0.5
     """A box is carried to a match that correlates this well. Raise it for more detections."""
+    sure_likeness: float = 0.7
+    near_overlap: float = 0.7
+    """The held thing needs that better match once its box overlaps the last detection by less than
+    this. Raise either for more work and a truer box."""
     shifted_likeness: float = 0.9
     """Such a match keeps a placed thing that the detector misses. Raise it, and a nudge ends it."""
+    look_seconds: float = 1.05
+    """Between two detections of the held thing. Raise it for less work and an older outline."""
+    doubt_seconds: float = 0.09
+    """The same while its match is in doubt, or it begins to move. Raise it, and a fast thing is
+    lost more often."""
     least_view_seconds: float = 0.16
-    """Between two views of the held thing, unless it changes suddenly. Raise it for less work,
+    """Between two views of the held thing while memory is not sure of it. Raise it for less work,
     later names and lessons with fewer sides."""
-    view_seconds: float = 0.89
-    """Between two detections of a steady showing. Raise it for less work and an older outline."""
-    alert_seconds: float = 0.3
-    """Every frame is described for this long after a sudden change, and then the pauses double.
-    Raise it, and a swap is judged on more views."""
+    lacking_seconds: float = 0.89
+    """Between two views of a thing that nobody holds, while memory asks for them."""
+    same_side: float = 0.7
+    """A thing whose appearance has a lower cosine with that of its last view is described again.
+    Raise it for more views, and a slow swap is noticed sooner."""
     sudden_levels: float = 12.0
     """Grey levels from one frame to the next. Raise it, and more swaps wait for the next view."""
     sudden_ratio: float = 2.0
@@ -178,5 +190,27 @@ class TrackingParameters:
     """Of a thing that nobody has shown. Raise it, and fewer lying things are named."""
 
 
+@dataclass(frozen=True)
+class Pace:
+    """Seconds between views that are not urgent. Raise them for less work and older answers."""
+
+    shortest: float
+    longest: float
+    growth: float
+    """A steady showing's pause is so many times as long as the thing has gone without a sudden
+    change, within those two limits."""
+    clutter: float
+    """Between any two things that have always lain there, while someone is busy."""
+    beside_held: float
+    """The same while a thing is held."""
+
+    def pause(self, calm_seconds: float) -> float:
+        return min(max(self.growth * calm_seconds, self.shortest), self.longest)
+
+
+LIVE_PACE = Pace(shortest=0.89, longest=2.9, growth=3, clutter=0.59, beside_held=2.9)
+"""Memory asks a station for more views as soon as one does not fit."""
+FILE_PACE = Pace(shortest=0.16, longest=0.89, growth=0.9, clutter=0, beside_held=0)
+"""A file is judged only at its end, and may end at any time."""
 WINDOWS, GATE = WindowParameters(), GateParameters()
 HOLDING, TRACKING = HoldingParameters(), TrackingParameters()

@@ -110,8 +110,9 @@ class Step:
 class Station:
     """The loop with a clock."""
 
-    def __init__(self, calibration=None, head=None, mode="film", **settings):
-        self.loop = Loop(StationSettings(**settings), "run", calibration, head, mode)
+    def __init__(self, calibration=None, head=None, mode="film", is_file=False, **settings):
+        self.loop = Loop(StationSettings(**settings), "run", calibration, head, mode, is_file)
+        self.is_file = is_file
         self.frames, self.steady, self.lacking, self.counting = 0, False, [], False
 
     @property

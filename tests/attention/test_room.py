@@ -50,7 +50,7 @@ def test_a_thing_held_for_long_stays_new():
 
 
 def test_a_thing_shown_from_the_first_frame_is_never_taken_for_the_room():
-    roi = Station().hold(5, THING)[-1].asked[-1]
+    *_, roi = (each for step in Station().hold(5, THING) for each in step.asked)
     assert under(roi, (140, 100, 40, 30)).min() >= UNKNOWN
 
 

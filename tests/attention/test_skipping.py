@@ -10,9 +10,9 @@ from tests.attention.scenes import RATE, Station, area, holds, room_with, textur
 THING, HAND = (130, 90, 60, 50), (130, 140, 60, 100)
 
 
-@pytest.fixture
-def station():
-    station = Station()
+@pytest.fixture(params=["camera", "file"])
+def station(request):
+    station = Station(is_file=request.param == "file")
     station.steady = True
     station.hold(0.5, THING)
     station.watch(2, room_with(THING), THING, hand=HAND)
@@ -24,13 +24,15 @@ def test_a_moving_object_is_carried_to_where_it_is_between_few_views(station):
     steps = [station.see(room_with(box), box, hand=(box[0], *HAND[1:])) for box in boxes]
     assert all(step.is_on(box) for step, box in zip(steps, boxes, strict=True))
     assert sum(step.is_viewed for step in steps) <= 5
-    assert max(len(list(run)) for _, run in groupby(steps, lambda step: step.is_viewed)) < RATE
+    pause = max(len(list(run)) for _, run in groupby(steps, lambda step: step.is_viewed))
+    assert pause < (RATE if station.is_file else 3 * RATE)
+    assert all(any(step.asked for step in steps[at : at + RATE + 1]) for at in range(30))
 
 
 def test_a_showing_that_is_not_steady_is_described_five_times_a_second(station):
     station.steady = False
     steps = station.hold(2, THING)
-    assert all(step.asked for step in steps)
+    assert all(step.is_on(THING) for step in steps)
     assert all(one.is_viewed != after.is_viewed for one, after in pairwise(steps))
 
 
@@ -44,7 +46,15 @@ def test_a_swap_is_seen_from_its_first_frame_on(station, wait, change):
         "colour": after[area(THING)] + np.array([40, 0, 0], np.uint8),
         "gone": room_with()[area(THING)],
     }[change]
-    assert all(step.is_viewed for step in station.watch(0.35, after, THING, hand=HAND))
+    assert station.see(after, THING, hand=HAND).is_viewed
+    station.steady = station.is_file  # only a station hears of memory's doubt
+    assert sum(step.is_viewed for step in station.watch(0.4, after, THING, hand=HAND)) == 2
+
+
+def test_a_thing_that_was_lost_for_a_moment_is_described_as_soon_as_it_is_back(station):
+    assert not station.watch(0.2, room_with(), hand=HAND)[-1].held
+    back = [step for step in station.hold(0.3, (140, *THING[1:])) if step.held]
+    assert back[0].is_viewed
 
 
 def test_beside_a_steady_showing_it_scans_only_once_something_moves(station):
@@ -54,3 +64,11 @@ def test_beside_a_steady_showing_it_scans_only_once_something_moves(station):
     assert not scans(station.watch(5, room_with(THING), THING, hand=HAND))
     (scan,) = scans(station.watch(0.1, room_with(THING, (5, 5, 40, 40)), THING, hand=HAND))
     assert holds(scan.box, (5, 5, 40, 40))
+
+
+@pytest.mark.parametrize("steady", [True, False])
+def test_a_thing_that_lies_under_a_hand_is_not_searched_for_in_every_frame(station, steady):
+    station.steady = steady
+    steps = station.watch(3, room_with(THING), THING, hand=HAND)
+    assert all(step.is_on(THING) for step in steps)
+    assert sum(len(step.asked) for step in steps) <= (4 if steady else 15)

@@ -25,11 +25,11 @@ def put_down(station, box):
 
 
 def test_the_first_frame_is_scanned_and_the_held_thing_then_gets_a_close_look():
-    first, second = Station().hold(0.2, THING)
+    first, _, second = Station().hold(0.3, THING)
     assert first.asked[0].box == (0, 0, 320, 240) and first.is_viewed and second.is_viewed
     (close,) = second.asked
     assert close.box[2] == close.box[3] < 120 and holds(close.box, THING)
-    assert [first.view.header.seq, second.view.header.seq] == [0, 1]
+    assert [first.view.header.seq, second.view.header.seq] == [0, 2]
 
 
 @pytest.mark.parametrize("stride", [1, 3])

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from showtell_capture.parameters import TRACKING
+from showtell_capture.parameters import FILE_PACE
 from showtell_common.config.stations import StationSettings
 from showtell_common.footage.timeline import recognize_views
 from showtell_common.footage.watcher import FileWatcher
@@ -36,8 +36,7 @@ class MadeUpLoop:
         if not thing:
             return Tracked(view=View(header=header))
         view = View(header=header, tracks=[track_of(self.track, "held")])
-        calm_for = self.viewed_at - self.changed_at - TRACKING.alert_seconds
-        pause = min(calm_for, TRACKING.view_seconds)
+        pause = FILE_PACE.pause(self.viewed_at - self.changed_at)
         if feedback and feedback.steady and time - self.viewed_at < pause:
             return Tracked(view=view)
         self.viewed_at = time

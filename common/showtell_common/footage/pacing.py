@@ -39,7 +39,8 @@ def at_rate(frames: Iterable[tuple[Frame, bool]], rate: float) -> Iterator[tuple
     period, due = 1 / rate, -math.inf
     for frame, photo in frames:
         if frame.time >= due - period / 4 or photo or frame.box:
-            due = -math.inf if photo else max(due, frame.time - period / 4) + period
+            start = frame.time if due == -math.inf else max(due, frame.time - period / 4)
+            due = -math.inf if photo else start + period
             yield frame, photo
 
 

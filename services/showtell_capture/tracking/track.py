@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import median
 
 from showtell_capture.attention.measurement import Measurement
-from showtell_capture.parameters import HOLDING, TRACKING
+from showtell_capture.parameters import HOLDING, TRACKING, Pace
 from showtell_capture.preprocessor import PreparedFrame
 from showtell_capture.tracking.matching import Edges, best_match, colour_step
 from showtell_common.imaging.regions import Map, Region
@@ -34,9 +34,13 @@ class TrackedThing:
         self.held_for = 0.0
         self.lost_at: float | None = None
         self.views = 0
-        self.viewed_at = -math.inf
+        self.viewed_at, self._viewed = -math.inf, first
         self.born_at = self.changed_at = prepared.time
-        """When it was first seen, and when it was taken up or last changed suddenly."""
+        """When it was first seen, and when it was taken up, lost or last changed suddenly."""
+        self._calm_for = 0.0
+        """From then until its last view."""
+        self.looked_at = prepared.time
+        """When the detector last searched for it."""
         self.cut_at = math.inf
         """Since when the field's edge has cut it off."""
         self._likeness, self._travel = 1.0, 0j
@@ -117,6 +121,7 @@ class TrackedThing:
             self.box = place.scaled(1 / prepared.scale)
             self._travel += complex(place.x - expected.x, place.y - expected.y)
         if self.state == "held":
+            self.moved_at = prepared.time if self.is_still is False else self.moved_at
             step = colour_step(before, prepared, self.box.scaled(prepared.scale))
             usual = median(self._steps or [step])
             if step > max(TRACKING.sudden_levels, TRACKING.sudden_ratio * usual):
@@ -124,22 +129,28 @@ class TrackedThing:
             self._steps.append(step)
 
     def note_view(self, time: float) -> None:
-        self.views, self.viewed_at = self.views + 1, time
+        self.views, self.viewed_at, self._viewed = self.views + 1, time, self.measured
         self.was_viewed_lying |= self.rests and not self.is_touched
         self.changed_at = min(self.changed_at, time)
+        self._calm_for = time - self.changed_at
         self.box = self._still_box = self.measured.box
 
-    def was_just_viewed(self, time: float) -> bool:
-        """Another view would show much the same, and a vector costs more than all else."""
-        is_alert = self.viewed_at - self.changed_at < TRACKING.alert_seconds
-        return not is_alert and time - self.viewed_at < TRACKING.least_view_seconds
+    def is_stale(self, time: float) -> bool:
+        """Whether the detector has to bear out the box that its pixels have carried."""
+        stirs = self.is_still is False and (self.rests or not self.has_moved)
+        has_left = self.box.overlap(self.measured.box) < TRACKING.near_overlap
+        least = TRACKING.sure_likeness if has_left else TRACKING.least_likeness
+        pause = TRACKING.doubt_seconds if stirs or self._likeness < least else TRACKING.look_seconds
+        return time - max(self.looked_at, self.measured_at) >= pause
 
-    def view_is_due(self, time: float) -> bool:
-        """For a steady showing. After a sudden change, memory needs views to judge a swap."""
-        pause = min(
-            self.viewed_at - self.changed_at - TRACKING.alert_seconds, TRACKING.view_seconds
-        )
-        return time - self.viewed_at >= pause or self._likeness < TRACKING.least_likeness
+    def needs_view(self, time: float, pace: Pace | None) -> bool:
+        """`pace` is None unless the showing is steady. A vector costs more than all else."""
+        pause = TRACKING.least_view_seconds
+        if pace and self.changed_at > self.viewed_at:
+            pause *= self._calm_for < pause  # what flickers all the time has to wait
+        elif pace and self.measured.likeness(self._viewed) >= TRACKING.same_side:
+            pause = pace.pause(self._calm_for)
+        return time - self.viewed_at >= pause
 
 
 def affinity(track: Region, box: Region) -> float:

@@ -143,7 +143,7 @@ class Tracker:
         elif track.state == "placed" and track.is_still is False and track.is_only_shifted:
             track.move_to(track.carried(), self._prepared, self._foreground)
         elif not track.is_still and track.lost_at is None:
-            track.lost_at = self._prepared.time
+            track.lost_at = track.changed_at = self._prepared.time
 
     def finish(self, busy_seconds: float) -> None:
         """At the end of a frame, in which something has moved for that long."""

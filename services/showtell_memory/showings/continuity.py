@@ -20,6 +20,8 @@ JUMP_SECONDS = 0.09
 """A jump is the change over at least this long, so that it is the same at any frame rate."""
 RECENT_SECONDS = 1.0
 """It is measured against the jumps of this last stretch of time."""
+SPARED_SECONDS = 0.35
+"""After a longer pause in which capture spared views, a jump says nothing of the usual ones."""
 FLOORS = np.array([NOISE_FLOOR, 0.03])
 """For the whole vector and for its colours, which are steadier."""
 FIRST_JUMPS, LEAST_JUMPS = np.array([[0.5, 0.1], [0.25, 0.03]])
@@ -75,7 +77,8 @@ class Continuity:
 
     def follow(self, detection: Detection, time: float) -> None:
         """Takes note of a view that fitted."""
-        jumps = self._usual_jumps() if self._was_carried else self._jumps(detection.vector, time)
+        is_late = self._was_carried and time - self._recent[-1].time > SPARED_SECONDS
+        jumps = self._usual_jumps() if is_late else self._jumps(detection.vector, time)
         self._recent.append(_Fitted(time, detection, jumps))
         self._was_carried = False
         if detection.size and detection.size.place and detection.size.place.is_fixed:

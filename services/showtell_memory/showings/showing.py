@@ -20,8 +20,9 @@ from showtell_proto.sight import Detection
 SAMPLE_SHARE, SAMPLE_SECONDS = 0.25, (0.09, 2.0)
 """The views that the answer rests on lie this share of the showing's age apart, within these
 limits. Each costs a comparison, and tells less the longer the showing has lasted."""
-SURE_CONFIDENCE, SURE_SECONDS = 0.8, 4.0
-"""A showing is steady from this confidence on, or else once it has lasted this long."""
+SURE_CONFIDENCE, STEADY_SECONDS = 0.8, {"known": 1.0, "unknown": 4.0}
+"""A showing is steady from this confidence on, or else once it has lasted this long. An unknown
+thing is likely to be named, and its lesson then begins with these views."""
 LESSON_SECONDS = 120.0
 RETEST_VIEWS = 2
 """A lesson is tested for twins again after so many new views. Raise it for less work."""
@@ -78,7 +79,8 @@ class Showing:
         """More views would neither be stored nor be likely to change the answer."""
         if self.doubt or (self.lesson and self.lesson.learning) or not self.settled:
             return False
-        return self.verdict().confidence >= SURE_CONFIDENCE or self.end - self.start >= SURE_SECONDS
+        verdict, age = self.verdict(), self.end - self.start
+        return verdict.confidence >= SURE_CONFIDENCE or age >= STEADY_SECONDS[verdict.state]
 
     def see(self, detection: Detection, time: float) -> None:
         """A view that fits counts for the answer at once, and is held back from all else."""

@@ -13,7 +13,7 @@ import numpy as np
 from showtell.lab.evaluation.clips import Clip, Clips, progress
 from showtell.lab.evaluation.scores import Tally, tallies
 from showtell.lab.evaluation.scratch_memory import ScratchMemory
-from showtell_capture.parameters import TRACKING
+from showtell_capture.parameters import LIVE_PACE, TRACKING
 from showtell_common.features.distances import spread_over
 from showtell_memory.knowledge import Knowledge
 from showtell_memory.showings.station import StationMemory
@@ -51,22 +51,24 @@ class LiveScores:
 
 
 class _Station:
-    """When `sparing`, it is as if capture never noticed a sudden change in a steady showing."""
+    """When `sparing`, views are as few as if capture never noticed that a thing has changed."""
 
     def __init__(self, knowledge: Knowledge, sparing: bool) -> None:
         self.memory, self._sparing = StationMemory("main", knowledge), sparing
         self._viewed_at = -math.inf
 
     def see(self, view: View, now: float) -> bool:
-        time = view.header.time
-        if view.held and time < self._viewed_at + TRACKING.view_seconds and self._is_steady():
-            view = _with_held(view, detection=None)
-        elif view.detection:
-            self._viewed_at = time
+        if self._sparing and view.detection:
+            if view.header.time < self._viewed_at + self._pause():
+                view = _with_held(view, detection=None)
+            else:
+                self._viewed_at = view.header.time
         return self.memory.see(view, now)
 
-    def _is_steady(self) -> bool:
-        return self._sparing and self.memory.feedback().steady
+    def _pause(self) -> float:
+        if (showing := self.memory.showing) and self.memory.feedback().steady:
+            return LIVE_PACE.pause(showing.seen_until - showing.start)
+        return TRACKING.least_view_seconds
 
 
 def score_live(clips: Clips, scratch: ScratchMemory) -> LiveScores:
