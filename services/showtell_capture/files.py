@@ -11,7 +11,6 @@ from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.files import scratch_folder
 from showtell_common.footage.stepping import Step, with_pictures
-from showtell_common.footage.watcher import station_for_files
 from showtell_common.media.frame import Frame
 from showtell_common.media.size import kept_size
 from showtell_proto.base import Image, Message
@@ -35,7 +34,7 @@ class _Run:
 class FilesService(Node):
     def __init__(self, settings: Settings) -> None:
         super().__init__("files", settings, [Look])
-        self._station = station_for_files(settings)
+        self._station = settings.station_for_files
         self._runs: dict[str, _Run] = {}
 
     def handle(self, message: Message, now: float) -> None:

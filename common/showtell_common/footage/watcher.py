@@ -7,7 +7,6 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.errors import ShowtellError
 from showtell_common.footage import stepping
@@ -60,10 +59,6 @@ class Search(NamedTuple):
     """None for a picture."""
     problem: str | None
     """Why things may have been left out."""
-
-
-def station_for_files(settings: Settings) -> StationSettings:
-    return settings.station_for_files
 
 
 class FileWatcher(ABC):
