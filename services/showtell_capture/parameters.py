@@ -13,6 +13,8 @@ class WindowParameters:
     """For a look at what has changed in a frame."""
     photo_patches: int = 352
     """For a photo, and for each of its tiles."""
+    most_patches: int = 560
+    """A pass gets up to so many if it then needs no tiles. Raise it, and large things break up."""
     close_margin: float = 1.5
     """A close window's side over the thing's. Raise it for faster things and coarser masks."""
     smallest_window: float = 0.3

@@ -129,9 +129,12 @@ class Windows:
         return box if is_closer or cut_off.any() else None
 
     def _tiled(self, window: Region, levels: int) -> Steps[list[Measurement]]:
-        scan = yield from self.scan(window, WINDOWS.photo_patches)
+        area, usual = window.width * window.height, WINDOWS.photo_patches
+        enough = math.ceil(area / WINDOWS.coarsest_patch**2)
+        patches = enough if usual < enough <= WINDOWS.most_patches else usual
+        scan = yield from self.scan(window, patches)
         found = [each for each in scan.things if each.score >= WINDOWS.least_listed_score]
-        patch = math.sqrt(window.width * window.height / WINDOWS.photo_patches)
+        patch = math.sqrt(area / patches)
         large = [each for each in found if each.box.side >= WINDOWS.large_patches * patch]
         is_crowded = len(found) - len(large) >= WINDOWS.crowd and patch > WINDOWS.finest_patch
         if not levels or (patch <= WINDOWS.coarsest_patch and not is_crowded):
