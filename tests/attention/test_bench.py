@@ -36,6 +36,12 @@ def test_a_thing_counts_once_the_hand_has_let_go_and_a_hand_beside_it_changes_no
     assert not station.watch(1, room_with())[-1].view.tracks
 
 
+def test_a_thing_that_is_under_a_hand_from_the_first_frame_counts_once_it_is_let_go():
+    station, on_it = Station(zone=ZONE), (140, 90, 180, 40)
+    assert not station.watch(2, room_with(THING, on_it), loose=[THING], hand=on_it)[-1].held
+    assert station.watch(1, room_with(THING), loose=[THING])[-1].is_on(THING)
+
+
 def test_what_happens_outside_the_zone_is_not_looked_at():
     station = Station(zone=ZONE)
     station.watch(4, room_with())

@@ -67,3 +67,12 @@ def test_the_held_things_mask_is_previewed():
     station.see(picture, THING)
     mask = decode(insights(station.loop, 1)["mask"])
     assert np.allclose(mask[80, 80], (0, 0, 250), atol=10) and mask[3, 3].max() < 60
+
+
+@pytest.mark.parametrize(
+    ("size", "passes"), [((800, 600), 1), ((1280, 960), 1), ((1920, 1080), 5), ((1920, 1440), 5)]
+)
+def test_a_search_takes_few_passes_to_see_a_picture_finely_enough(size, passes):
+    asked = Station(mode="search").see(texture(1, *size)).asked
+    assert len(asked) == passes
+    assert asked[-1].box[2] * asked[-1].box[3] / asked[-1].patches <= 48**2

@@ -30,6 +30,8 @@ def test_a_carried_frame_moves_the_outline_and_keeps_the_answer(desk):
     after = carry(desk, box=(4, 3, 3, 4))
     assert (after.box, after.outline, after.position) == ((4, 3, 3, 4), [(4, 3), (7, 7)], (0, 0, 1))
     assert (after.name, after.showing, after.seq) == ("cup", before.showing, desk.seq)
+    wider = carry(desk, box=(4, 3, 6, 4))
+    assert (wider.box, wider.outline) == ((4, 3, 6, 4), [(4, 3), (10, 7)])
 
 
 def test_a_hint_lasts_from_one_scan_to_the_next_and_ends_with_its_cause(desk):

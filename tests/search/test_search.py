@@ -137,3 +137,10 @@ def test_evaluate_scores_a_set_that_has_only_scenes(folder):
     half = {"count": 1, "of": 2, "share": 0.5}
     assert scored["search"] == {"found": half, "right": half}
     assert scored["baseline"]["found"]["of"] == 2
+
+
+def test_no_box_reaches_past_the_picture(session):
+    picture, (box,) = on_a_table((BOX, 180, 120, 280))
+    left, top = (round(box[axis] + 0.2 * box[axis + 2]) for axis in (0, 1))
+    (found,) = named(find_objects(picture[top:, left:].copy(), session))
+    assert min(found.box[:2]) == 0 and min(map(min, found.outline)) >= 0

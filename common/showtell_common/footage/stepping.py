@@ -57,12 +57,22 @@ def described(step: Tracked, workers: Workers) -> View:
 
 
 def completed(step: Tracked, detections: Sequence[Detection | None]) -> View:
-    made = dict(zip(step.tracks, detections, strict=True))
+    frame = Region.of((0, 0, *step.view.header.frame_size))
+    pairs = zip(step.tracks, detections, strict=True)
+    made = {track: found and _within(found, frame) for track, found in pairs}
     for track, ruler in zip(step.tracks, step.rulers, strict=False):
         if ruler and (found := made[track]):
             made[track] = found.model_copy(update={"size": _size(found.outline, ruler)})
     tracks = [each.model_copy(update={"detection": made.get(each.id)}) for each in step.view.tracks]
     return step.view.model_copy(update={"tracks": tracks})
+
+
+def _within(found: Detection, frame: Region) -> Detection:
+    """A described ROI may reach past the frame's edge, and the mask with it."""
+    width, height = frame.box[2:]
+    outline = [(min(max(x, 0), width), min(max(y, 0), height)) for x, y in found.outline]
+    box = Region.of(found.box).intersection(frame).box
+    return found.model_copy(update={"box": box, "outline": outline})
 
 
 def _size(outline: Sequence[Point], ruler: Ruler) -> ObjectSize | None:
@@ -87,13 +97,19 @@ def with_pictures(step: Step, picture: Image) -> Step:
 
 
 def carried(earlier: Track, now: Track) -> Detection:
-    """The earlier detection, with its box and outline where the track is now."""
+    """The earlier detection, with its box and outline moved and stretched as the track has."""
     assert earlier.detection is not None
-    old, new = Region.of(earlier.box), Region.of(now.box)
-    right, down = round(new.x - old.x), round(new.y - old.y)
+    (left, top, width, height), (x, y, across, down) = earlier.box, now.box
+
+    def moved(point: Point) -> Point:
+        right, below = (point[0] - left) * across / width, (point[1] - top) * down / height
+        return round(x + right), round(y + below)
+
+    box = earlier.detection.box
+    first, last = moved(box[:2]), moved((box[0] + box[2], box[1] + box[3]))
     place = {
-        "box": Region.of(earlier.detection.box).moved(right, down).box,
-        "outline": [(x + right, y + down) for x, y in earlier.detection.outline],
+        "box": (*first, max(last[0] - first[0], 1), max(last[1] - first[1], 1)),
+        "outline": [*map(moved, earlier.detection.outline)],
     }
     return earlier.detection.model_copy(update=place)
 

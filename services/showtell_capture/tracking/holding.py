@@ -42,6 +42,7 @@ class Holding:
         if track.state == "held" and self._evidence(track) < HOLDING.keep_evidence:
             self.release(track)
         elif self._is_zone:
+            track.has_moved |= track.is_touched and not track.rests  # even if nobody saw it come
             return
         elif is_furniture:
             track.state = "found"
