@@ -158,7 +158,7 @@ class Film:
         people = self.tracker.people
         around = held.box.grown(WINDOWS.close_margin).scaled(self._prepared.scale)
         where = dilated(people, 6) | around.mask(people.shape)
-        if held.has_moved or held.is_touched:
+        if held.is_touched or (held.has_moved and not held.is_still):
             return GATE.holding_scan_seconds, Expected(where, GATE.handled_scan_seconds)
         return GATE.scan_seconds, Expected(where, GATE.holding_scan_seconds)
 
