@@ -17,7 +17,7 @@ from showtell.lab.bench.costs import (
     typical_seconds,
     with_memory,
 )
-from showtell.lab.bench.taught import memory_knowing, shortlist_loss, simulated_views
+from showtell.lab.bench.taught import add_copies, memory_knowing, shortlist_loss, simulated_views
 from showtell.lab.evaluation.scratch_memory import ScratchMemory
 from showtell.runtime.pipeline import Watcher
 from showtell.runtime.session import open_session
@@ -118,10 +118,13 @@ def thousand_objects(
     others = simulated_views(vision, 999)
     with scratch_folder() as data, memory_knowing(data, lesson, others) as memory:
         loss = shortlist_loss(memory, list(simulated_views(vision, 100, seconds=1.4).values()))
-        few, many = (
-            each.per_view("vision", "memory") for each in (ten, with_memory(costs, memory))
+        thousand = with_memory(costs, memory)
+        add_copies(memory, others, 9)
+        few, many, most = (
+            each.per_view("vision", "memory") for each in (ten, thousand, with_memory(costs, memory))
         )
-    return {"thousand_objects_vs_ten": few / many, "shortlist_loss": loss}
+    ratios = {"thousand_objects_vs_ten": few / many, "ten_thousand_objects_vs_ten": few / most}
+    return ratios | {"shortlist_loss": loss}
 
 
 def _whole_system(settings: Settings, frames: list[Frame]) -> live.Results:

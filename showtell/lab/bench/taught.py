@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +68,20 @@ def memory_knowing(
             ScratchMemory(memory).ask(TeachFootage(name=name, footage=footage))
         memory.consolidate()
         yield memory
+
+
+def add_copies(memory: MemoryCore, others: dict[str, Detection], copies: int) -> None:
+    """A copy stores one view and shares its object's prototypes, or they would take gigabytes."""
+    store, held = memory._store, memory.objects._long_term
+    with store.database.transaction():
+        for copy, (name, view) in product(range(copies), others.items()):
+            added = store.add_object(f"{name} {copy}, a copy")
+            store.add_views(store.add_lesson(added, None, str(added)), [view])
+            own = held[store.object_named(name) or 0]
+            memory.objects._settle(added, own.summary, own.blocks[0])
+    memory.knowledge.refresh()
+    memory.knowledge.categories.consolidate()
+    memory.objects.match(view.vector)  # the first search builds the shortlist
 
 
 def shortlist_loss(memory: MemoryCore, views: Sequence[Detection]) -> float:
