@@ -48,6 +48,8 @@ class Client(Methods):
     a self-signed certificate.
     """
 
+    _uploads = True
+
     def __init__(
         self,
         address: str = "http://127.0.0.1:8000",

@@ -28,6 +28,8 @@ LONGEST_SIDE = 2**15 - 1
 """Of a picture in memory, in pixels. OpenCV cannot resample a longer one."""
 MOST_MEGABYTES = 1024
 """Of all that one call is given in memory, as for an upload. A generator may have no end."""
+UNPACKED_MEGABYTES = 128
+"""So much of it is left uncompressed, since packing can take as long as recognising."""
 
 
 @dataclass
@@ -47,12 +49,13 @@ class Inputs:
         return groups
 
 
-def gathered(given: Iterable[object]) -> Inputs:
-    """Pictures in memory stay there, packed without loss."""
+def gathered(given: Iterable[object], is_upload: bool = False) -> Inputs:
+    """Pictures in memory stay there, without loss."""
     inputs, held = Inputs(), 0
     for number, item in enumerate(_flattened(given), start=1):
         if not isinstance(item, str | os.PathLike):
-            content = _encoded(item, name := f"picture {number}")
+            packed = is_upload or held > UNPACKED_MEGABYTES * 2**20
+            content = _encoded(item, name := f"picture {number}", packed)
             if (held := held + len(content)) > MOST_MEGABYTES * 2**20:
                 sentence = f"One call takes up to {MOST_MEGABYTES} MB of pictures in memory."
                 raise ShowtellError(sentence, "too_large")
@@ -105,19 +108,24 @@ def _flattened(given: Iterable[Any]) -> Iterator[object]:
         yield from item if is_sequence(item) else [item]
 
 
-def _encoded(item: object, name: str) -> bytes:
+def _encoded(item: object, name: str, packed: bool = False) -> bytes:
     if isinstance(item, Encoded):
         return bytes(item)
     if isinstance(item, np.ndarray):
-        return cv2.imencode(".png", _checked(item, name))[1].tobytes()
+        return _as_file(_checked(item, name), packed)
     if isinstance(item, PIL.Image.Image):
         _check_size(*item.size, name)
         try:
-            return cv2.imencode(".png", to_pixels(item))[1].tobytes()
+            return _as_file(to_pixels(item), packed)
         except Exception as error:  # PIL decodes only now, and each decoder has its own errors.
             raise ShowtellError(f"{name} is a closed, empty or damaged PIL image.") from error
     kind = "None" if item is None else f"of the type {type(item).__name__}"
     raise ShowtellError(f"{name} is {kind}; give a path, bytes, a PIL image or an array.")
+
+
+def _as_file(pixels: NDArray[Any], packed: bool) -> bytes:
+    has_alpha = pixels.shape[2:] == (4,)  # which a BMP may lose
+    return cv2.imencode(".png" if packed or has_alpha else ".bmp", pixels)[1].tobytes()
 
 
 def _checked(array: NDArray[Any], name: str) -> NDArray[Any]:

@@ -28,6 +28,8 @@ Skipped = list[str]
 class Methods(ABC):
     """A picture is a path, bytes, a PIL image or a BGR array, and a video a path or bytes."""
 
+    _uploads = False
+
     def __enter__(self) -> Self:
         return self
 
@@ -49,7 +51,7 @@ class Methods(ABC):
 
         name, stereo, skipped = checked_name(name), path_or_none(calibration), Skipped()
         with explained():
-            inputs = gathered(files)
+            inputs = gathered(files, self._uploads)
             changes = self._teach(name, inputs.files, stereo, skipped) if inputs.files else []
             for path in inputs.collections:
                 changes += self._teach_collection(path, name, stereo, skipped)
@@ -79,7 +81,7 @@ class Methods(ABC):
 
         answers, skipped = Results[Answer](), Skipped()
         with explained():
-            for folder, group in gathered(files).groups(pictures_in):
+            for folder, group in gathered(files, self._uploads).groups(pictures_in):
                 first, *others = self._recognize(group, path_or_none(calibration), skipped)
                 pictures = [file for file in group if holds_picture(file)]
                 is_of_one = len(pictures) == 1 and len(others) == len(group) - 1
@@ -112,7 +114,7 @@ class Methods(ABC):
         scenes = Scenes()
         with explained():
             expected = None if expect is None else expected_counts(_entries(expect), self.objects())
-            for _, group in gathered(files).groups(files_in):
+            for _, group in gathered(files, self._uploads).groups(files_in):
                 for file in group:
                     found, problem = self._find(file)
                     things = [Thing(**dict(each)) for each in found]

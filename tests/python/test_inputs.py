@@ -42,6 +42,12 @@ def test_each_form_of_a_picture_gives_the_same_pixels(tmp_path):
     assert all(np.array_equal(pixels_of(each), PIXELS) for each in [*forms, *contents])
 
 
+@pytest.mark.parametrize("array", [PIXELS[:, 1:], PIXELS[..., 0], PIXELS[..., [0, 1, 2, 0]]])
+def test_an_array_gives_the_same_pixels_whether_it_is_packed_for_an_upload_or_not(array):
+    local, sent = (gathered([array], each).files[0].read_bytes(1) for each in (False, True))
+    assert sent.startswith(b"\x89PNG") and np.array_equal(pixels_of(local), pixels_of(sent))
+
+
 def test_a_generator_without_end_is_refused(monkeypatch):
     monkeypatch.setattr(inputs, "MOST_MEGABYTES", 1)
     with pytest.raises(showtell.ShowtellError, match="up to 1 MB"):
