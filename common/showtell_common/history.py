@@ -1,6 +1,6 @@
 """The history as the commands and the API give it: read page by page, and as CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from showtell_common.tables import csv_text
@@ -10,16 +10,15 @@ from showtell_proto.outcomes import PastShowing
 COLUMNS = "id", "station", "start", "end", "name", "confidence", "guesses", "picture"
 
 
-def read_history(memory: Asker, filters: ListHistory, limit: int | None) -> list[PastShowing]:
+def read_history(memory: Asker, filters: ListHistory, limit: int | None) -> Iterator[PastShowing]:
     """Memory answers its stations between the pages. Without a limit, it gives all that match."""
-    found: list[PastShowing] = []
-    while wanted := min(limit - len(found), MAX_PAGE) if limit else MAX_PAGE:
-        before = found[-1].id if found else filters.before
+    count, before = 0, filters.before
+    while wanted := min(limit - count, MAX_PAGE) if limit else MAX_PAGE:
         page = memory.ask(filters.model_copy(update={"limit": wanted, "before": before})).showings
-        found += page
+        yield from page
         if len(page) < wanted:
             break
-    return found
+        count, before = count + wanted, page[-1].id
 
 
 def history_csv(showings: Iterable[PastShowing]) -> str:

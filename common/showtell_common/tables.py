@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable
 from io import StringIO
+from itertools import chain
 
 _SIGN = "[-=+@\uff1d\uff0b\uff0d\uff20]"  # the same four again, in full width
 _BEFORE_FORMULA = re.compile(rf'^(?=\s*{_SIGN})|[;\t\r\n][\s"]*(?={_SIGN})')
@@ -16,7 +17,8 @@ def csv_text(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     Write the result as UTF-8 bytes, since a terminal's own encoding may lack a name's letters.
     """
     text = StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_as_text, row) for row in (header, *rows))
+    lines = (map(_as_text, row) for row in chain([header], rows))
+    csv.writer(text, lineterminator="\n").writerows(lines)
     return text.getvalue()
 
 

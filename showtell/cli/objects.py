@@ -208,11 +208,13 @@ def history(
             name=name, station=station, since=since.timestamp() if since else None
         )
         found = read_history(session, filters, limit or (None if as_csv or as_json else 50))
-    if as_csv:
-        echo(history_csv(found).encode(), nl=False)
+        listed = history_csv(found) if as_csv else list(found)
+    if isinstance(listed, str):
+        echo(listed.encode(), nl=False)
     else:
+        empty = "has no such showing" if name or station or since else "is empty"
         columns = "id start seconds station name confidence guesses"
-        _show(found, as_json, columns, _history_cells, "The history has no such showing.")
+        _show(listed, as_json, columns, _history_cells, f"The history {empty}.")
 
 
 def _history_cells(past: PastShowing) -> list[object]:

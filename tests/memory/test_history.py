@@ -216,7 +216,7 @@ def test_the_oldest_pictures_and_then_rows_make_room(desk):
     reopen(desk, history={"megabytes": 1})
     assert (desk.data / DATABASE).stat().st_size - before <= 1e6
     with patch("showtell_common.history.MAX_PAGE", 99):
-        rows = read_history(SimpleNamespace(ask=desk.do), do.ListHistory(), None)
+        rows = list(read_history(SimpleNamespace(ask=desk.do), do.ListHistory(), None))
     assert len({each.id for each in rows}) == len(rows) == 625
     assert [bool(rows[at].picture) for at in (0, 300, -1)] == [True, False, True]
     assert "no views" in desk.do(do.TeachHistory(showings=[rows[300].id], name="box")).sentence

@@ -53,7 +53,7 @@ def list_history(
     """Past showings, newest first. Without a `limit`, JSON has 100 of them and CSV all."""
     filters = ListHistory(name=name, station=station, since=since, until=until, before=before)
     if format == "json":
-        return read_history(service.remote, filters, limit or DEFAULT_LIMIT)
+        return list(read_history(service.remote, filters, limit or DEFAULT_LIMIT))
     text = history_csv(read_history(service.remote, filters, limit))
     return Response(text, media_type="text/csv")
 

@@ -23,7 +23,12 @@ AT_MOST = {
     "megabytes": 1000,
     "idle_cores": 0.25,
 }
-AT_LEAST = {"video_vs_real_time": 8, "two_workers_vs_one": 1.8, "thousand_objects_vs_ten": 0.95, "ten_thousand_objects_vs_ten": 0.9}
+AT_LEAST = {
+    "video_vs_real_time": 8,
+    "two_workers_vs_one": 1.8,
+    "thousand_objects_vs_ten": 0.95,
+    "ten_thousand_objects_vs_ten": 0.9,
+}
 
 
 def bench(
