@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from showtell.cli.backup import export, import_
-from showtell.runtime.session import open_session, settle_features
+from showtell.runtime.session import Local, open_session, settle_features
 from showtell_common.config.settings import Settings
 from showtell_common.errors import ShowtellError
 from showtell_common.imaging.codecs import decode_view, encode_jpeg, encode_mask
@@ -104,12 +104,13 @@ def test_the_zip_has_ordinary_pictures_in_named_folders(backup):
         assert cv2.imdecode(np.frombuffer(packed.read(pictures[0]), np.uint8), 1) is not None
 
 
-def test_an_import_adds_to_a_memory_once(backup, desk, filmed):
+def test_an_import_adds_to_a_memory_once(backup, desk, filmed, monkeypatch):
     desk.teach(OTHER, filmed(OTHER))
     desk.teach(CUP.upper(), filmed(CUP, take=1))
     desk.memory.close()
-    for _ in range(2):
-        import_(backup, data=desk.data)
+    import_(backup, data=desk.data)
+    monkeypatch.setattr(Local, "embed", lambda *_: pytest.fail("It has all these pictures."))
+    import_(backup, data=desk.data)
     desk.restart()
     lessons = desk.do(commands.ListLessons()).lessons
     assert [each.name for each in lessons] == [OTHER, CUP.upper(), CUP.upper(), None, ODD]

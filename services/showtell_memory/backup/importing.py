@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from showtell_common.errors import ShowtellError
 from showtell_common.language.names import name_key
@@ -58,6 +57,12 @@ def adopt(data: Path, staging: str, edits: Edits) -> None:
         store.database.use_up_ids("views", database.last_id("views"))
 
 
+def is_lacking(store: Store, showing: str, object_id: int | None) -> bool:
+    """Whether a lesson is to be added. A showing that has only labels here gets its name back."""
+    here = store.lessons_in(showing)
+    return not any(each.object for each in here) if object_id else not here
+
+
 def _without_station(size: ObjectSize | None) -> ObjectSize | None:
     if size is None or size.place is None:
         return size
@@ -75,12 +80,8 @@ def _copy_lessons(source: Store, edits: Edits, is_restore: bool) -> int:
         row = {"id": theirs, "name": name, "key": name_key(name)}
         return store.object_named(name) or copy("objects", row)
 
-    def is_lacking(row: dict[str, Any]) -> bool:
-        """A showing that has only labels here has lost its name, and gets it back."""
-        here = store.lessons_in(row["showing"])
-        return not any(each.object for each in here) if row["object"] else not here
-
-    rows = list(filter(is_lacking, source.database.table("lessons", *_LESSON)))
+    rows = source.database.table("lessons", *_LESSON)
+    rows = [row for row in rows if is_lacking(store, row["showing"], row["object"])]
     objects = {each: own_id(each) for each in sorted({row["object"] for row in rows} - {None})}
     lessons = {}
     for row in rows:

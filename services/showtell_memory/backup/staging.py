@@ -14,9 +14,9 @@ from typing import NamedTuple
 from showtell_common.errors import ShowtellError
 from showtell_common.language.names import name_key
 from showtell_memory.backup.archive import Archive, UnreadableFile
-from showtell_memory.backup.importing import INTERRUPTED, staging_path
+from showtell_memory.backup.importing import INTERRUPTED, is_lacking, staging_path
 from showtell_memory.backup.manifest import Manifest, ViewEntry
-from showtell_memory.storage.schema import open_database
+from showtell_memory.storage.schema import DATABASE, open_database, reading
 from showtell_memory.storage.store import Store
 from showtell_proto.base import Vector
 from showtell_proto.commands import Asker, Import, ListLessons
@@ -45,17 +45,18 @@ def import_archive(
     progress: Callable[[range], Iterable[int]] = iter,
 ) -> Imported:
     """`space` is the one that memory uses. It blocks, so it is not for memory's own thread."""
-    staging, views = new_id(), archive.manifest.views
+    staging, manifest = new_id(), _new_part(archive.manifest, data)
+    views = manifest.views
     path = staging_path(data, staging)
     faults: list[str] = []
     try:
         with closing(open_database(path)) as database, database.transaction():
             store = Store(database)
             store.vectors.begin_with(space)
-            _add_all_but_views(archive.manifest, store)
+            _add_all_but_views(manifest, store)
             for start in progress(range(0, len(views), BATCH)):
                 faults += _add_views(views[start : start + BATCH], archive, store, embed)
-            if faults and not store.count_views():
+            if faults and len(faults) == len(archive.manifest.views):
                 raise ShowtellError(f"No picture in the backup can be read. {faults[0]}")
         before = {lesson.id for lesson in memory.ask(ListLessons()).lessons}
         memory.ask(Import(staging=staging))
@@ -68,6 +69,15 @@ def import_archive(
         path.unlink(missing_ok=True)
     lessons = memory.ask(ListLessons()).lessons
     return Imported([each for each in lessons if each.id not in before], faults)
+
+
+def _new_part(manifest: Manifest, data: Path) -> Manifest:
+    """Without the lessons that memory has, whose pictures then need no vectors."""
+    with reading(data / DATABASE) as database:
+        store = Store(database)
+        new = {e.id: e for e in manifest.lessons if is_lacking(store, e.showing, e.object)}
+    views = [each for each in manifest.views if each.lesson in new]
+    return manifest.model_copy(update={"lessons": list(new.values()), "views": views})
 
 
 def _add_all_but_views(manifest: Manifest, store: Store) -> None:
