@@ -85,13 +85,20 @@ def _sample(views: Sequence[int], store: Store, knowledge: Knowledge) -> tuple[l
     return store.vectors.of_views(sample, knowledge.space)
 
 
-def _rival(own: int, rows: FloatMap, rest: FloatMap, knowledge: Knowledge) -> _Rival | None:
-    """The likeliest other object for the rows, if the own one had been taught from `rest` alone."""
+def _rival(
+    own: int, rows: FloatMap, rest: FloatMap, knowledge: Knowledge, within: float = np.inf
+) -> _Rival | None:
+    """The likeliest other object for the rows, if the own one had been taught from `rest` alone.
+
+    None is judged unless one lies `within` this distance.
+    """
     seen, objects = rows[spread_over(len(rows), SEEN_VIEWS)], knowledge.objects
     matches = [objects.match(seen[at]) for at in spread_over(len(seen), 2)]
     if not (others := shortlist(nearest_of(matches), without=[own])):
         return None
     references = [objects.reference([each], seen) for each in others]
+    if all(_apart(seen, each.rows) >= within for each in references):
+        return None
     if len(rest):
         references.append(reference_from([Prototypes(range(len(rest)), rest)], seen))
     calibration = knowledge.space.calibration
@@ -110,7 +117,7 @@ def _stray(
         return None
     at = int(np.sort(distances(rows, every), axis=1)[:, 1].argmax())
     view, rest = rows[at : at + 1], np.delete(every, at, axis=0)
-    rival = _rival(own, view, rest, knowledge)
+    rival = _rival(own, view, rest, knowledge, within=NEARER * _apart(view, rest))
     return (at, rival) if rival and _is_likelier(rival, SURE, view, rest) else None
 
 

@@ -36,6 +36,8 @@ class CategoryMemory:
         self.learner = CategoryLearner(witnesses_for(settings.features))
         self._store, self._space, self._settings = store, space, settings
         self._in_name: dict[str, Labels] = {}
+        self._nouns: dict[str, str | None] = {}
+        """The last word of each name, or None if categories alone make up the name."""
         self._of_object: dict[int, Labels] = {}
         self._in_showing: dict[str, list[Labelling]] = {}
         self._chosen: dict[Subject, _Taught] = {}
@@ -46,8 +48,9 @@ class CategoryMemory:
         """After any edit. `changed` are those whose views are not the same."""
         facets = Facets(self._settings.facets, self._store.categories())
         if facets.categories != self.facets.categories:
-            self.facets, self._in_name = facets, {}
-        cached = self._in_name
+            self.facets, self._in_name, self._nouns = facets, {}, {}
+        cached, nouns = self._in_name, self._nouns
+        self._nouns = {n: nouns[n] if n in nouns else self._noun_of(n) for n in names.values()}
         self._in_name = {n: cached[n] if n in cached else facets.in_name(n) for n in names.values()}
         self._in_showing = {}
         about: dict[int | None, list[Labelling]] = {}
@@ -94,15 +97,17 @@ class CategoryMemory:
     def _taught(self, object_id: int, name: str, given: Sequence[Labelling]) -> _Taught:
         """A label and "red car" describe a thing, but the "orange" of "orange juice" may not."""
         labels = self._combined(self._in_name[name], given)
-        if not self._in_name[name] or self.facets.describes(name):
+        if not self._in_name[name] or (noun := self._nouns[name]) is None:
             return _Taught(labels, object_id)
         stated = self._combined({}, given)
         doubted = frozenset(
             each for each in labels if labels[each].isdisjoint(stated.get(each, ()))
         )
         # Three brands of apple juice look alike, and yet are no evidence of what apples look like.
-        noun = "".join(plain_words(name)[-1:])
         return _Taught(labels, object_id if self.facets.facet_of(noun) else ("noun", noun), doubted)
+
+    def _noun_of(self, name: str) -> str | None:
+        return None if self.facets.describes(name) else "".join(plain_words(name)[-1:])
 
     def _combined(self, in_name: Labels, given: Sequence[Labelling]) -> Labels:
         """In each facet the last word counts."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from showtell_common.features.distances import distinct_by_products, squares_from_products
+from showtell_common.features.distances import distinct_by_products, energies, squares_from_products
 from showtell_common.features.spaces import FeatureSpace
 from showtell_memory.recognition.lvq import Steps, condense, products
 from showtell_memory.storage.sparse import is_sparse
@@ -45,16 +45,15 @@ def rivals_of(objects: Mapping[int, Summary]) -> Steps[dict[int, list[int]]]:
     """For each object that is large enough to be condensed, the others that lie nearest."""
     ids = list(objects)
     rivals: dict[int, list[int]] = {each: [] for each in ids}
-    if len(ids) > 1:
+    large = [at for at, each in enumerate(ids) if objects[each].representatives > FEWEST_PROTOTYPES]
+    if large and (count := min(RIVALS, len(ids) - 1)):
         centres = np.stack([summary.centre for summary in objects.values()])
-        gram = yield from products(centres, centres)
-        apart = squares_from_products(gram, gram.diagonal(), gram.diagonal())
-        np.fill_diagonal(apart, np.inf)
-        count = min(RIVALS, len(ids) - 1)
-        for each, row in zip(ids, apart, strict=True):
-            if objects[each].representatives > FEWEST_PROTOTYPES:
-                rivals[each] = [ids[at] for at in sorted(np.argpartition(row, count)[:count])]
-                yield
+        gram, energy = (yield from products(centres[large], centres)), energies(centres)
+        for own, row in zip(large, gram, strict=True):
+            apart = squares_from_products(row, energy[own], energy)
+            apart[own] = np.inf
+            rivals[ids[own]] = [ids[at] for at in sorted(np.argpartition(apart, count)[:count])]
+            yield
     return rivals
 
 

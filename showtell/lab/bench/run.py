@@ -121,7 +121,8 @@ def thousand_objects(
         thousand = with_memory(costs, memory)
         add_copies(memory, others, 9)
         few, many, most = (
-            each.per_view("vision", "memory") for each in (ten, thousand, with_memory(costs, memory))
+            each.per_view("vision", "memory")
+            for each in (ten, thousand, with_memory(costs, memory))
         )
     ratios = {"thousand_objects_vs_ten": few / many, "ten_thousand_objects_vs_ten": few / most}
     return ratios | {"shortlist_loss": loss}
