@@ -67,7 +67,11 @@ def interrupt_after_commit(desk):
 
 
 @pytest.mark.slow
-def test_after_ctrl_c_at_any_line_memory_knows_what_the_disk_holds(desk):
+def test_after_ctrl_c_at_any_line_memory_knows_what_the_disk_holds(
+    desk, monkeypatch, tmp_path_factory
+):
+    # Forgetting tries the locks of other programs' scratch folders, whose finalisers cannot raise.
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("scratch")))
     desk.memory._store.database.run("PRAGMA synchronous = OFF")
     footage, errors = footage_of("cup", range(2)), []  # a notebook keeps its last error too
 
