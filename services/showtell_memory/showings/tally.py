@@ -123,8 +123,9 @@ class Tally:
                 self.things.append(found)
             found.see(each.track, time)
             found.was_carried |= track.state != "found"
-            # In a bench zone, what lies there is "held" too.
-            if track.state != "held" or not _is_touched(each.box, view):
+            # In a bench zone, what lies there is "held" too. A hand outruns the mask of people.
+            has_stayed = found.has_lain or _is_same_place(found.box, each.box)
+            if track.state != "held" or (has_stayed and not _is_touched(each.box, view)):
                 found.box, found.has_lain = each.box, True
 
     def _reunite(self, view: View) -> None:

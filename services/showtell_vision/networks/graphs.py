@@ -132,7 +132,9 @@ def _attention_pool(add: _Transformer, weights: Weights, tokens: str) -> str:
     queries, keys, values = weights["head.attention.in_proj_weight"].reshape(3, -1, HEAD_WIDTH, 768)
     query_bias, _, value_bias = weights["head.attention.in_proj_bias"].reshape(3, -1, 1, HEAD_WIDTH)
     query = weights["head.probe"] @ queries.transpose(0, 2, 1) + query_bias
-    scores = add("MatMul", query @ keys / HEAD_WIDTH**0.5, add("Transpose", tokens, perm=[0, 2, 1]))
+    # In this order, the result does not depend on the number of threads.
+    by_token = add("MatMul", tokens, (query @ keys / HEAD_WIDTH**0.5)[:, 0].T)
+    scores = add("Transpose", by_token, perm=[2, 0, 1])
     means = add("MatMul", add("Softmax", scores), tokens)
     heads = add("Add", add("MatMul", means, values.transpose(0, 2, 1)), value_bias)
     joined = add("Reshape", heads, np.array([1, 1, -1], np.int64))
