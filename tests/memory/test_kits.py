@@ -40,7 +40,7 @@ class Bench:
         self.ids = {name: desk.teach(name).object for name in ("drill", "screw", "tape")}
         self._source = EventSource(desk.memory.vocabulary())
 
-    def watch(self, *things, seconds=4, held=None, **coverage):
+    def watch(self, *things, seconds=4, held=None, held_at=7, **coverage):
         desk = self.desk
         lying = [(place, thing, "found") for place, thing in enumerate(things) if thing]
         wanted = lying + ([(7, held, "held")] if held else [])
@@ -49,7 +49,10 @@ class Bench:
             desk.now, desk.seq = desk.now + 0.2, desk.seq + 1
             tracks = [
                 track_of(
-                    number, state, thing if not frame or place == 7 else None, box=box_at(place)
+                    number,
+                    state,
+                    thing if not frame or place == 7 else None,
+                    box=box_at(held_at if place == 7 else place),
                 )
                 for (place, thing, state), number in self._tracks.items()
             ]
@@ -109,6 +112,13 @@ def test_a_person_hides_only_what_is_behind_them(bench):
     assert bench.watch(None, None, "screw", people=person_at(0)).kit.missing == {"screw": 1}
     assert bench.watch("drill", None, "screw").counts == {"drill": 1, "screw": 1}
     assert bench.events == [("missing", "screw")]
+
+
+def test_a_held_thing_that_outruns_the_mask_of_people_is_not_hidden_once_it_is_lowered(bench):
+    lying = "drill", "screw", "screw"
+    bench.watch(*lying, held="tape", people=person_at(7))
+    assert bench.watch(*lying, seconds=0.4, held="tape", held_at=15, people=person_at(7)).name
+    assert bench.watch(*lying, people=person_at(7, 15)).counts == KIT
 
 
 def test_a_twin_that_comes_and_goes_does_not_take_a_hidden_thing_with_it(bench):

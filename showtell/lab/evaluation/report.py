@@ -171,7 +171,10 @@ class Report:
 
 
 def lines_of(title: str, table: Mapping[str, Mapping[str, object]]) -> list[str]:
-    heads = next(iter(table.values()), {})
-    rows = [[title, *heads], *([row, *map(str, table[row].values())] for row in table)]
+    heads = dict.fromkeys(head for cells in table.values() for head in cells)
+    rows = [
+        [title, *heads],
+        *([row, *(str(table[row].get(e, "")) for e in heads)] for row in table),
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
