@@ -140,9 +140,10 @@ def without_models(tmp_path):
 
 @pytest.mark.parametrize("take", range(3))
 def test_with_depth_the_object_is_cut_from_any_hand_without_a_model(without_models, take):
-    detection = views_of("blue car", without_models, take)[-1].detection
+    *_, view = (each for each in views_of("blue car", without_models, take) if each.detection)
+    detection = view.detection
     x, y, width, height = detection.box
-    truth = scenes.shots("blue car", take=take, stereo=True, count=20, room=0)[3]
+    truth = scenes.shots("blue car", take=take, stereo=True, count=20, room=0)[view.header.seq]
     found = np.zeros_like(truth.object_mask)
     found[y : y + height, x : x + width] = 1
     assert found[truth.object_mask > 0].mean() > 0.9
@@ -170,6 +171,19 @@ def test_a_tomato_is_not_taken_for_skin(skin):
     (thing,) = detect_by_depth(roi).things
     box = Region.of(roi.box).bounds(thing.relevance > 127).box
     np.testing.assert_allclose(box, (60, 35, 70, 70), atol=7)
+
+
+def test_the_rim_of_room_that_depth_adds_is_cut_off():
+    image = np.full((192, 192, 3), (120, 90, 60), np.uint8)
+    cv2.rectangle(image, (75, 100), (115, 191), (150, 170, 220), -1)
+    ball = cv2.circle(np.zeros((192, 192), np.uint8), (95, 70), 35, 1, -1) > 0
+    image[ball] = (40, 200, 40)
+    near = cv2.dilate((image != image[0, 0]).any(axis=-1).astype(np.uint8), np.ones((9, 9)))
+    depth = np.where(near, 0.5, 2).astype(np.float32)
+    roi = Roi(box=(0, 0, 192, 192), size=(192, 192), picture=scenes.jpeg(image), depth=depth)
+    (thing,) = detect_by_depth(roi).things
+    found = thing.relevance > 127
+    assert (found & ball).sum() > 0.92 * (found | ball).sum()
 
 
 def test_vision_switches_spaces_and_needs_no_depth_for_the_hierarchy(models):

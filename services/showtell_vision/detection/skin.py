@@ -10,6 +10,7 @@ from showtell_common.imaging.codecs import decode
 from showtell_common.imaging.masks import components, filled, rim
 from showtell_common.imaging.regions import Map
 from showtell_common.imaging.resampling import fitted, resized, size_of
+from showtell_proto.base import ByteMap, Image
 from showtell_proto.sight import UNKNOWN, Instance, Instances, Roi
 
 SIDE = 96
@@ -24,23 +25,64 @@ TOLERANCE = 3.0
 THICKNESS = 0.18
 """Metres behind the nearest part that still belong to hand and object."""
 LEAST_PIXELS = 110
+DOUBT = 0.15
+"""How far depth may misplace the outline, as a share of the root of the thing's area."""
+TONES = 5
+"""GrabCut's colour models have so many components."""
 
 
 def detect_by_depth(roi: Roi) -> Instances:
     """At most one thing. The ROI has depth."""
     assert roi.depth is not None
     depth = cv2.resize(roi.depth, fitted(roi.size, SIDE), interpolation=cv2.INTER_NEAREST_EXACT)
-    picture = resized(decode(roi.picture), size_of(depth))
+    picture = decode(roi.picture)
     near = _near(depth, roi.relevance)
-    arm = _arm(picture, near, _entry(near)) & near
+    arm = _arm(resized(picture, size_of(depth)), near, _entry(near)) & near
     held = near & ~arm
     solid = _opened(held, 5)
     best = max(components(solid, bridge=7), key=np.sum, default=solid)
     limbs = _grown(best, 9) & _opened(held, 2)
-    thing = Instance(relevance=cv2.blur((best | limbs) * np.uint8(255), (3, 3)), score=1, shown=1)
-    people = arm * np.uint8(255)
-    things = [thing] * int(best.sum() >= LEAST_PIXELS)
+    rough, people = (
+        (cv2.resize(each * np.uint8(255), size_of(picture)) > 127) * np.uint8(255)
+        for each in (best | limbs, arm)
+    )
+    things = []
+    if best.sum() >= LEAST_PIXELS:
+        things = [Instance(relevance=_sharpened(picture, rough, people), score=1, shown=1)]
     return Instances(things=things, people=people, hands=people, by_depth=True)
+
+
+def _sharpened(picture: Image, rough: ByteMap, arm: ByteMap) -> ByteMap:
+    """Stereo matching adds a rim of room to a thing, and the hierarchy takes that for its shape.
+
+    So the colours decide near the outline, by GrabCut.
+    """
+    doubt = DOUBT * np.count_nonzero(rough) ** 0.5
+    inside, outside = (cv2.distanceTransform(each, cv2.DIST_L2, 3) for each in (rough, ~rough))
+    is_sure = inside > min(doubt, 0.7 * inside.max())
+    is_other = (outside > doubt) | (cv2.erode(arm, _disc(7)) > rough)
+    labels = np.select(
+        [is_sure, is_other, rough > 0], [cv2.GC_FGD, cv2.GC_BGD, cv2.GC_PR_FGD], cv2.GC_PR_BGD
+    )
+    x, y, width, height = cv2.boundingRect((outside < 2 * doubt).astype(np.uint8))
+    around = np.s_[y : y + height, x : x + width]
+    pixels, labels = picture[around].copy(), labels[around].astype(np.uint8)
+    is_thing = labels % 2 == 1
+    if min(is_thing.sum(), (~is_thing).sum()) < TONES:
+        return rough
+    models = _colour_model(pixels[~is_thing]), _colour_model(pixels[is_thing])
+    cv2.grabCut(pixels, labels, (0, 0, 0, 0), *models, 2, cv2.GC_EVAL)
+    sharp = np.zeros_like(rough)
+    sharp[around] = labels % 2 * 255
+    return sharp
+
+
+def _colour_model(pixels: Map) -> Map:
+    """Weights, means and covariances to start from. GrabCut's own start is random."""
+    by_lightness = pixels[np.argsort(pixels.sum(axis=1), kind="stable")]
+    means = [each.mean(axis=0) for each in np.array_split(by_lightness, TONES)]
+    spreads = np.tile(20**2 * np.eye(3).ravel(), TONES)
+    return np.hstack([np.full(TONES, 1 / TONES), *means, spreads])[None]
 
 
 def _near(depth: Map, relevance: Map | None) -> Map:
