@@ -21,10 +21,10 @@ from training.sprites import Sprite, trim
 SIMULATED_SHARE = 0.3
 SIMULATED_SIDES = 6
 TURN = 35
-HIDDEN = 192
-EPOCHS = 30
+HIDDEN = 512
+STEPS = 300
 BATCH = 64
-RATE, MOMENTUM, DECAY = 0.03, 0.9, 3e-3
+RATE, MOMENTUM = 0.003, 0.9
 KEPT = 0.7
 """Dropout keeps this share of the inputs."""
 
@@ -56,21 +56,25 @@ def simulated(name: str) -> list[Sprite]:
 
 
 def learn(rng: Generator, vectors: FloatMap, labels: Map) -> Weights:
-    """Stochastic gradient descent on the cross-entropy."""
+    """Stochastic gradient descent on the cross-entropy, as gentle as the paper's fine-tuning.
+
+    A wide random layer keeps the distances between vectors. Weight decay or long training would
+    erase all that these objects do not need, and with it what tells new categories apart.
+    """
     mean = vectors.mean(axis=0)
     spread = (vectors - mean).std()
     inputs, truth = (vectors - mean) / spread, np.eye(labels.max() + 1, dtype=np.float32)[labels]
     weights: Weights = {}
-    for name, shape in (("fc7", (len(mean), HIDDEN)), ("fc8", (HIDDEN, truth.shape[1]))):
-        weights[name] = rng.standard_normal(shape, np.float32) * (0.3 / shape[0] ** 0.5)
+    for name, gain, *shape in (("fc7", 1.4, len(mean), HIDDEN), ("fc8", 1, HIDDEN, len(truth.T))):
+        weights[name] = rng.standard_normal(shape, np.float32) * gain / shape[0] ** 0.5
         weights[f"{name}.bias"] = np.zeros(shape[1], np.float32)
     speeds = {name: np.zeros_like(values) for name, values in weights.items()}
-    for epoch in range(EPOCHS):
-        for rows in np.array_split(rng.permutation(len(inputs)), -(-len(inputs) // BATCH)):
-            dropped = inputs[rows] * (rng.random(inputs[rows].shape, np.float32) < KEPT) / KEPT
-            for name, slope in _slopes(weights, dropped, truth[rows]).items():
-                speeds[name] = MOMENTUM * speeds[name] + slope + DECAY * weights[name]
-                weights[name] -= RATE * (1 - epoch / EPOCHS) * speeds[name]
+    for step in range(STEPS):
+        rows = rng.integers(len(inputs), size=BATCH)
+        dropped = inputs[rows] * (rng.random(inputs[rows].shape, np.float32) < KEPT) / KEPT
+        for name, slope in _slopes(weights, dropped, truth[rows]).items():
+            speeds[name] = MOMENTUM * speeds[name] + slope
+            weights[name] -= RATE * (1 - step / STEPS) * speeds[name]
     weights["fc7"] /= spread
     weights["fc7.bias"] -= mean @ weights["fc7"]
     return weights
