@@ -131,7 +131,7 @@ class Report:
 
     @cached_property
     def _epochs(self) -> Epochs:
-        return Epochs(self._every_frame, with_words_of(self._clips, self._settings.categories))
+        return Epochs(self._every_frame, self._settings)
 
     def _dialogue(self, name: str) -> dict[str, Any]:
         with scratch_memory(self._space) as scratch:

@@ -1,4 +1,4 @@
-"""Fischer's figures 3 and 4: categories as objects are taught one by one, for each layer."""
+"""Fischer's figures 3 and 4: categories as objects are taught one by one, for each feature."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,20 +8,25 @@ from typing import Any, get_args
 
 import numpy as np
 
-from showtell.lab.evaluation.categories import count_facets
+from showtell.lab.evaluation.categories import count_facets, with_words_of
 from showtell.lab.evaluation.clips import Clip, Clips, progress
 from showtell.lab.evaluation.plots import plotted
 from showtell.lab.evaluation.scores import Tally, tallies
-from showtell_common.config.perception import CategorySettings, Cue
+from showtell_common.config.perception import Cue
+from showtell_common.config.settings import Settings
 from showtell_common.features.distances import spread_over, squared_distances
+from showtell_common.imaging.codecs import decode_view
 from showtell_memory.categories.cues import ViewCues, cues_of, witnesses_for
 from showtell_memory.categories.facets import Facets, Labels
-from showtell_memory.categories.learner import CategoryLearner
+from showtell_memory.categories.learner import EXAMPLE_VIEWS, CategoryLearner
 from showtell_proto.base import FloatMap, Vector
 from showtell_vision.features.deep import DEEP
+from showtell_vision.features.hierarchy import HIERARCHY, HierarchyFeatures
 
 CUES: tuple[Cue, ...] = get_args(Cue)
 LAYERS: dict[Cue, str] = {"vector": "fc6, the deep vector", "fc7": "fc7", "fc8": "fc8"}
+EARLIER_CUES: tuple[Cue, ...] = ("form", "colour")
+"""With the hierarchy, these are the shape maps and the colour histogram that Kirstein used."""
 RUNS = 10
 SHORT_TERM_OBJECTS = 3
 TEST_VIEWS = 12
@@ -38,29 +43,18 @@ class Example:
     def views(self, features: Sequence[Cue]) -> list[tuple[Vector, ...]]:
         return list(zip(*(self.cues[name] for name in features), strict=True))
 
-    def thinned(self) -> "Example":
-        cues = {k: rows[spread_over(len(rows), TEST_VIEWS)] for k, rows in self.cues.items()}
-        return Example(self.labels, cues)
-
 
 class Epochs:
-    def __init__(self, clips: Clips, settings: CategorySettings) -> None:
-        facets = Facets(settings.facets)
-
-        def example(clip: Clip) -> Example:
-            seen = (
-                ViewCues(DEEP, each.vector, each.picture, each.mask) for each in clip.detections
-            )
-            columns = zip(*(cues_of(view, CUES) for view in seen), strict=True)
-            cues = {name: np.stack(rows) for name, rows in zip(CUES, columns, strict=True)}
-            return Example(facets.in_name(str(clip.name)), cues)
-
-        self._features = settings.features
-        self._teach, self._test = (
-            [example(clip) for clip in part if clip.name and clip.detections]
+    def __init__(self, clips: Clips, settings: Settings) -> None:
+        self._settings = settings
+        self._facets = Facets(with_words_of(clips, settings.categories).facets)
+        self._lessons, self._tests = (
+            [clip for clip in part if clip.name and clip.detections]
             for part in (clips.teach, clips.test)
         )
-        self._sample = [each.thinned() for each in self._test]
+        self._teach = [self._example(clip) for clip in self._lessons]
+        self._test = [self._example(clip) for clip in self._tests]
+        self._sample = [self._example(clip, TEST_VIEWS) for clip in self._tests]
         rng = np.random.default_rng(0)
         self._orders = [rng.permutation(len(self._teach)).tolist() for _ in range(RUNS)]
 
@@ -69,11 +63,14 @@ class Epochs:
         return {f"nearest neighbour on {LAYERS[layer]}": self._nearest(layer) for layer in LAYERS}
 
     def by_learner(self) -> dict[str, Curve]:
-        """Figure 4."""
-        runs = [list(self._learning(order)) for order in progress(self._orders, "Runs")]
+        """Figure 4, the earlier system against deep features, and then the product's default."""
+        default = self._settings.categories.features
         return {
-            f"category learner on {' and '.join(self._features)}": _mean(runs),
+            "category learner on the hierarchy": self._learned(*self._by_hierarchy(), EARLIER_CUES),
             "nearest neighbour on fc8": self._nearest("fc8"),
+            f"category learner on {' and '.join(default)}": self._learned(
+                self._teach, self._sample, default
+            ),
         }
 
     def compared(self) -> dict[str, dict[str, Tally]]:
@@ -99,18 +96,44 @@ class Epochs:
             }
         return table
 
-    def _learning(self, order: list[int]) -> Iterator[dict[str, Tally]]:
-        learner = CategoryLearner(witnesses_for(self._features))
-        for epoch, index in enumerate(order):
-            if epoch % SHORT_TERM_OBJECTS == 0:
-                learner.consolidate()
-            new = self._teach[index]
-            learner.add(f"{epoch:06}", new.views(self._features), new.labels)
-            counts = tallies()
-            for example in self._sample:
-                for view in example.views(self._features):
-                    count_facets(counts, example.labels, learner.detect(view))
-            yield counts
+    def _example(
+        self, clip: Clip, most: int | None = None, hierarchy: HierarchyFeatures | None = None
+    ) -> Example:
+        found, cues = clip.detections, EARLIER_CUES if hierarchy else CUES
+        space, views = HIERARCHY if hierarchy else DEEP, []
+        for each in (found[row] for row in spread_over(len(found), most or len(found))):
+            vector = hierarchy(*decode_view(each.picture, each.mask)) if hierarchy else each.vector
+            views.append(cues_of(ViewCues(space, vector, each.picture, each.mask), cues))
+        columns = map(np.stack, zip(*views, strict=True))
+        return Example(self._facets.in_name(str(clip.name)), dict(zip(cues, columns, strict=True)))
+
+    def _by_hierarchy(self) -> tuple[list[Example], list[Example]]:
+        """The examples to teach and to test, from the same pictures and masks."""
+        hierarchy = HierarchyFeatures(self._settings)
+        teach = [self._example(clip, EXAMPLE_VIEWS, hierarchy) for clip in self._lessons]
+        test = [self._example(clip, TEST_VIEWS, hierarchy) for clip in self._tests]
+        # Coordinates in the views' own span keep all distances, and are far fewer.
+        forms = [each.cues["form"] for each in teach + test]
+        short = np.linalg.qr(np.vstack(forms).T, mode="r").T
+        ends = np.cumsum([len(each) for each in forms])
+        for example, rows in zip(teach + test, np.split(short, ends[:-1]), strict=True):
+            example.cues["form"] = np.ascontiguousarray(rows)
+        return teach, test
+
+    def _learned(self, teach: list[Example], test: list[Example], cues: Sequence[Cue]) -> Curve:
+        def run(order: list[int]) -> Iterator[dict[str, Tally]]:
+            learner = CategoryLearner(witnesses_for(cues))
+            for epoch, index in enumerate(order):
+                if epoch % SHORT_TERM_OBJECTS == 0:
+                    learner.consolidate()
+                learner.add(f"{epoch:06}", teach[index].views(cues), teach[index].labels)
+                counts = tallies()
+                for example in test:
+                    for view in example.views(cues):
+                        count_facets(counts, example.labels, learner.detect(view))
+                yield counts
+
+        return _mean([list(run(order)) for order in progress(self._orders, "Runs")])
 
     def _nearest(self, layer: Cue) -> Curve:
         views = np.vstack([each.cues[layer] for each in self._sample])
