@@ -17,7 +17,6 @@ from showtell_proto.base import Vector
 
 # Each cue is divided by its reach: the distance beyond which two views share no category.
 COLOUR_REACH = 0.55
-LAYER_REACH = 0.75
 WITNESSES, COLOUR_WITNESSES = 2, 4
 """So many individuals must predict each other before a facet rests on a cue. Two things often
 have one colour by chance. If these are higher, more lessons pass before a category spreads."""
@@ -54,7 +53,7 @@ def _cue(seen: ViewCues, cue: Cue) -> Vector:
         # The shares themselves, not their roots: a thing is called by the colour it has most of.
         return unit(seen.colours**2) / COLOUR_REACH
     if (cue == "fc7" or cue == "fc8") and seen.space.kind == identification.KIND:
-        return identification.features(seen.vector, cue) / LAYER_REACH
+        return identification.features(seen.vector, cue) / seen.space.unrelated
     form = seen.space.semantics or (0, seen.space.size - seen.space.colours)
     values = seen.vector[slice(*form)] if cue == "form" else seen.vector
     return unit(values) / seen.space.unrelated
