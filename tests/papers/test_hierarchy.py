@@ -8,6 +8,7 @@ from showtell.runtime.pipeline import Watcher
 from showtell_common.config.settings import Settings
 from showtell_common.config.stations import StationSettings
 from showtell_common.imaging.regions import Region
+from showtell_memory.categories.cues import ViewCues, cues_of
 from showtell_proto.sight import Roi
 from showtell_vision.detection.skin import detect_by_depth
 from showtell_vision.features import hierarchy
@@ -85,6 +86,16 @@ def test_the_fast_code_computes_the_equations():
         )
         < 0.01
     )
+
+
+def test_a_form_in_another_pattern_is_within_a_categorys_reach():
+    def form(name, take):
+        shot = scenes.shots(name, take=take, count=4)[0]
+        vector = FEATURES(shot.image[:, :360], shot.object_mask[:, :360])
+        return cues_of(ViewCues(HIERARCHY, vector, b"", b""), ["form"])[0]
+
+    apart = np.linalg.norm(form("striped blue can", 0) - form("dotted red can", 1))
+    assert apart < 1
 
 
 def test_vectors_are_sparse_and_have_unit_length():

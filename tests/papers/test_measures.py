@@ -216,8 +216,8 @@ def test_categories_are_scored_by_facet_and_by_epoch(tmp_path):
     for each in (Experiment.FISCHER_3, Experiment.FISCHER_4, Experiment.LAYERS):
         report.add_experiment(each)
     by_layer, by_learner, layers = report.record["experiments"].values()
-    assert (len(by_layer), len(by_learner), len(layers)) == (3, 3, 8)
-    earlier, _, default = by_learner.values()
+    assert (len(by_layer), len(by_learner), len(layers)) == (3, 4, 8)
+    earlier, _, default, _ = by_learner.values()
     # The hierarchy sees only the pictures, which are plain colour.
     assert earlier["colour"][-1] == 1 and earlier["shape"][-1] < 0.6
     for curve in (next(iter(by_layer.values())), default):

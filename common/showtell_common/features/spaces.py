@@ -75,6 +75,8 @@ class FeatureSpace:
     semantics: tuple[int, int] | None = None
     """The range of values that tell what kind of thing it is, if some do so better than others."""
     nouns: Nouns | None = None
+    unrelated_form: float | None = None
+    """Like `unrelated`, for the values that are not about colour, if those alone differ more."""
 
     @property
     def meaning(self) -> slice:

@@ -54,6 +54,7 @@ def _cue(seen: ViewCues, cue: Cue) -> Vector:
         return unit(seen.colours**2) / COLOUR_REACH
     if (cue == "fc7" or cue == "fc8") and seen.space.kind == identification.KIND:
         return identification.features(seen.vector, cue) / seen.space.unrelated
-    form = seen.space.semantics or (0, seen.space.size - seen.space.colours)
-    values = seen.vector[slice(*form)] if cue == "form" else seen.vector
-    return unit(values) / seen.space.unrelated
+    if cue == "form":
+        form = seen.space.semantics or (0, seen.space.size - seen.space.colours)
+        return unit(seen.vector[slice(*form)]) / (seen.space.unrelated_form or seen.space.unrelated)
+    return unit(seen.vector) / seen.space.unrelated

@@ -37,6 +37,7 @@ HIERARCHY = FeatureSpace(
     sensory=0.15,
     object=0.2,
     unrelated=0.8,
+    unrelated_form=1.2,
     colours=3 * MAP_SIDE**2,
 )
 

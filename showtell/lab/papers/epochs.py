@@ -60,17 +60,20 @@ class Epochs:
 
     def by_layer(self) -> dict[str, Curve]:
         """Figure 3."""
-        return {f"nearest neighbour on {LAYERS[layer]}": self._nearest(layer) for layer in LAYERS}
+        return {
+            f"nearest neighbour on {label}": self._nearest(self._teach, self._sample, layer)
+            for layer, label in LAYERS.items()
+        }
 
     def by_learner(self) -> dict[str, Curve]:
-        """Figure 4, the earlier system against deep features, and then the product's default."""
-        default = self._settings.categories.features
+        """Figure 4 is the first against the last. The others change the learner or the features."""
+        default, deep = self._settings.categories.features, (self._teach, self._sample)
+        earlier = self._by_hierarchy()
         return {
-            "category learner on the hierarchy": self._learned(*self._by_hierarchy(), EARLIER_CUES),
-            "nearest neighbour on fc8": self._nearest("fc8"),
-            f"category learner on {' and '.join(default)}": self._learned(
-                self._teach, self._sample, default
-            ),
+            "category learner on the hierarchy": self._learned(*earlier, EARLIER_CUES),
+            "nearest neighbour on the hierarchy": self._nearest(*earlier, "vector"),
+            f"category learner on {' and '.join(default)}": self._learned(*deep, default),
+            "nearest neighbour on fc8": self._nearest(*deep, "fc8"),
         }
 
     def compared(self) -> dict[str, dict[str, Tally]]:
@@ -99,8 +102,8 @@ class Epochs:
     def _example(
         self, clip: Clip, most: int | None = None, hierarchy: HierarchyFeatures | None = None
     ) -> Example:
-        found, cues = clip.detections, EARLIER_CUES if hierarchy else CUES
-        space, views = HIERARCHY if hierarchy else DEEP, []
+        found, views = clip.detections, []
+        space, cues = (HIERARCHY, (*EARLIER_CUES, "vector")) if hierarchy else (DEEP, CUES)
         for each in (found[row] for row in spread_over(len(found), most or len(found))):
             vector = hierarchy(*decode_view(each.picture, each.mask)) if hierarchy else each.vector
             views.append(cues_of(ViewCues(space, vector, each.picture, each.mask), cues))
@@ -135,17 +138,17 @@ class Epochs:
 
         return _mean([list(run(order)) for order in progress(self._orders, "Runs")])
 
-    def _nearest(self, layer: Cue) -> Curve:
-        views = np.vstack([each.cues[layer] for each in self._sample])
-        truths = [each.labels for each in self._sample for _ in each.cues[layer]]
-        apart = np.array([squared_distances(views, e.cues[layer]).min(axis=1) for e in self._teach])
+    def _nearest(self, teach: list[Example], test: list[Example], layer: Cue) -> Curve:
+        views = np.vstack([each.cues[layer] for each in test])
+        truths = [each.labels for each in test for _ in each.cues[layer]]
+        apart = np.array([squared_distances(views, e.cues[layer]).min(axis=1) for e in teach])
 
         def after(taught: list[int]) -> dict[str, Tally]:
             counts = tallies()
             for facet in dict.fromkeys(facet for truth in truths for facet in truth):
                 # An object whose name leaves a facet open has no say in it.
-                voters = [index for index in taught if facet in self._teach[index].labels]
-                said = [self._teach[index].labels[facet] for index in voters]
+                voters = [index for index in taught if facet in teach[index].labels]
+                said = [teach[index].labels[facet] for index in voters]
                 winners = apart[voters].argmin(axis=0) if voters else [None] * len(truths)
                 counts[facet].add(
                     winner is not None and said[winner] == truth[facet]
@@ -154,7 +157,7 @@ class Epochs:
                 )
             return counts
 
-        epochs = range(1, len(self._teach) + 1)
+        epochs = range(1, len(teach) + 1)
         return _mean([[after(order[:epoch]) for epoch in epochs] for order in self._orders])
 
 
