@@ -51,7 +51,7 @@ class Film:
         self._unheld = Unheld(self._field, pace, self._objection)
         self.motion = Motion(first.grey.shape)
         self.gaze = Gaze(self._field.scaled(first.scale), None if station.zone else head)
-        self.tracker = Tracker(first, self._field)
+        self.tracker = Tracker(first, self._field, self._objection)
         self.windows = Windows(first, self._field, None)
         self.hint: str | None = None
         self._is_contested = False
@@ -79,18 +79,17 @@ class Film:
             yield from self._scan(window)
             if feedback.counting:
                 self._searches.note_change(time)
-        is_due = held and self._needs_look(held, pace)
-        if held and is_due and not (yield from self._follow(held)) and not window:
+        is_due, was_lost = held and self._needs_look(held, pace), held and held.lost_at is not None
+        if held and is_due and not (yield from self._follow(held)) and not (window or was_lost):
             yield from self._scan(window := self._field)
             if held.measured_at == time:
                 yield from self._follow(held)
         if window:
             yield from self._choose()
-        viewed = []
-        if (now := self.held) and now.measured_at == time and self._objection(now):
-            self.tracker.tracks.remove(now)
-        elif now and (self._of_pictures or now is not held or now.needs_view(time, pace)):
-            now.viewed_at = time  # or a view that cannot be had is tried in every frame
+        viewed, now = [], self.held
+        if now and (self._of_pictures or now is not held or now.needs_view(time, pace)):
+            if now.lost_at is None:  # or a view that cannot be had is tried in every frame
+                now.viewed_at = time
             viewed += [now] if self._gives_view(now) else []
         if drawn and min((box := drawn.intersection(self._field)).width, box.height) >= 2:
             viewed.append(self.tracker.impose((yield from self.windows.in_box(box))))
@@ -143,11 +142,11 @@ class Film:
         self.tracker.advance(prepared, foreground, motion.shift if camera_moves else None)
 
     def _needs_look(self, held: TrackedThing, pace: Pace | None) -> bool:
-        """A lost thing is left to the scans. A robot takes its aim from a showing's first boxes."""
+        """A robot takes its aim from a showing's first boxes."""
         time, is_robot = self._prepared.time, self.gaze.has_head or self._prepared.depth is not None
-        is_due = held.needs_view(time, pace) or held.is_stale(time)
-        is_due = is_due or (is_robot and pace is None) or self._objection(held) is not None
-        return self._of_pictures or (is_due and (held.lost_at is None or bool(held.is_still)))
+        if self._of_pictures or (is_robot and pace is None):
+            return True
+        return held.needs_view(time, pace) or held.is_stale(time)
 
     def _scan_pauses(self) -> tuple[float, Expected | None]:
         """The least pause between two scans, and where things may change without any news."""
@@ -196,7 +195,7 @@ class Film:
             if not holding.is_shown(track):
                 continue
             to_beat = HOLDING.switch_ratio * holding.prominence(held) if held else 0
-            if objection := self._objection(track):
+            if objection := self._objection(track.box):
                 self.hint = None if held else objection
             elif holding.prominence(track) < to_beat:
                 self.hint = hints.TWO_OBJECTS
@@ -217,8 +216,8 @@ class Film:
         is_sliding = held.has_moved and not (held.is_touched or self._of_pictures)
         return not (is_cut and is_sliding and time - held.cut_at < TRACKING.crossing_seconds)
 
-    def _objection(self, track: TrackedThing) -> str | None:
-        return objection_to(track.box, self._prepared, self._station)
+    def _objection(self, box: Region) -> str | None:
+        return objection_to(box, self._prepared, self._station)
 
     def _finish(self, elapsed: float) -> None:
         prepared, tracker = self._prepared, self.tracker

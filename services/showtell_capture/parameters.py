@@ -169,8 +169,8 @@ class TrackingParameters:
     look_seconds: float = 1.05
     """Between two detections of the held thing. Raise it for less work and an older outline."""
     doubt_seconds: float = 0.09
-    """The same while its match is in doubt, or it begins to move. Raise it, and a fast thing is
-    lost more often."""
+    """The same while its match is in doubt or it begins to move, and after a sudden change, from
+    which the pauses double. Raise it, and a fast thing is lost more often."""
     least_view_seconds: float = 0.16
     """Between two views of the held thing while memory is not sure of it. Raise it for less work,
     later names and lessons with fewer sides."""

@@ -15,7 +15,7 @@ class Unheld:
     """Each is described as it passes, and once it has come to rest."""
 
     def __init__(
-        self, field: Region, pace: Pace, objection: Callable[[TrackedThing], str | None]
+        self, field: Region, pace: Pace, objection: Callable[[Region], str | None]
     ) -> None:
         self._field, self._pace, self._objection = field, pace, objection
         self._clutter_at = -math.inf
@@ -41,7 +41,7 @@ class Unheld:
         return is_free and not track.was_viewed_lying and self.is_worth_a_view(track)
 
     def is_worth_a_view(self, track: TrackedThing) -> bool:
-        is_clear = track.score >= TRACKING.least_described_score and not self._objection(track)
+        is_clear = track.score >= TRACKING.least_described_score and not self._objection(track.box)
         return is_clear or track.state == "placed" or track.views > 0
 
     def _needs_view(self, track: TrackedThing, time: float, is_lacking: bool) -> bool:

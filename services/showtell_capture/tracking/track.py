@@ -140,8 +140,9 @@ class TrackedThing:
         stirs = self.is_still is False and (self.rests or not self.has_moved)
         has_left = self.box.overlap(self.measured.box) < TRACKING.near_overlap
         least = TRACKING.sure_likeness if has_left else TRACKING.least_likeness
-        pause = TRACKING.doubt_seconds if stirs or self._likeness < least else TRACKING.look_seconds
-        return time - max(self.looked_at, self.measured_at) >= pause
+        looked_at = max(self.looked_at, self.measured_at)
+        trust = 0 if stirs or self._likeness < least else looked_at - self.changed_at
+        return time - looked_at >= min(max(trust, TRACKING.doubt_seconds), TRACKING.look_seconds)
 
     def needs_view(self, time: float, pace: Pace | None) -> bool:
         """`pace` is None unless the showing is steady. A vector costs more than all else."""

@@ -1,7 +1,7 @@
 """The tracker: gives the detector's instances to the tracks, and starts and ends those."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations, count
 
 import numpy as np
@@ -17,7 +17,10 @@ from showtell_proto.sight import MAX_TRACKS, TrackState
 
 
 class Tracker:
-    def __init__(self, first: PreparedFrame, field: Region) -> None:
+    def __init__(
+        self, first: PreparedFrame, field: Region, objection: Callable[[Region], str | None]
+    ) -> None:
+        """A held track goes on with nothing to which there is an `objection`."""
         self.tracks: list[TrackedThing] = []
         self.people: Map = np.zeros(first.grey.shape, bool)
         """As the detector last saw them, at the size of the maps."""
@@ -26,7 +29,7 @@ class Tracker:
         self._dormant: dict[TrackedThing, float] = {}
         """Lying things that were lost, and when each was last hidden."""
         self._numbers = count(1)
-        self._prepared, self._field = first, field
+        self._prepared, self._field, self._objection = first, field, objection
         self._foreground: Map = np.zeros(first.grey.shape, np.float32)
         self._camera_moves = False
 
@@ -191,6 +194,7 @@ class Tracker:
             for thing in scan.things
             if thing.score >= TRACKING.least_score
             and (near := _nearness(track, thing, is_room[thing])) >= TRACKING.least_affinity
+            and not (track.state == "held" and self._objection(thing.box))
         }
         pairs: dict[TrackedThing, Measurement] = {}
         for track, thing in sorted(merits, key=merits.__getitem__, reverse=True):
