@@ -187,6 +187,8 @@ class Feedback(Message):
     """That of the view which it answers. It means nothing in any other."""
     steady: bool = False
     """Nothing is being learned or in doubt, so the held thing needs few detections."""
+    learning: bool = False
+    """A lesson is storing the held thing's views."""
     lacking: list[int] = []
     """The tracks of which memory has no detection, as after its restart, or only a doubtful one."""
     counting: bool = False

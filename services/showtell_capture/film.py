@@ -13,7 +13,7 @@ from showtell_capture.attention.unheld import Unheld
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.gaze.control import Gaze
 from showtell_capture.gaze.pan_tilt import PanTiltHead
-from showtell_capture.parameters import GATE, HOLDING, TRACKING, WINDOWS, Pace
+from showtell_capture.parameters import FILE_PACE, GATE, HOLDING, TRACKING, WINDOWS, Pace
 from showtell_capture.preprocessor import PreparedFrame
 from showtell_capture.tracking.holding import Holding
 from showtell_capture.tracking.track import TrackedThing
@@ -74,12 +74,12 @@ class Film:
         self._prepared = prepared
         self._sense(elapsed)
         held, time = self.held, prepared.time
-        pace = self._pace if feedback.steady else None
         if window := self._gate.window(prepared, *self._scan_pauses()):
             yield from self._scan(window)
             if feedback.counting:
                 self._searches.note_change(time)
-        is_due, was_lost = held and self._needs_look(held, pace), held and held.lost_at is not None
+        is_due = held and self._needs_look(held, feedback)
+        was_lost = held and held.lost_at is not None
         if held and is_due and not (yield from self._follow(held)) and not (window or was_lost):
             yield from self._scan(window := self._field)
             if held.measured_at == time:
@@ -87,7 +87,7 @@ class Film:
         if window:
             yield from self._choose()
         viewed, now = [], self.held
-        if now and (self._of_pictures or now is not held or now.needs_view(time, pace)):
+        if now and (now is not held or self._needs_view(now, feedback)):
             if now.lost_at is None:  # or a view that cannot be had is tried in every frame
                 now.viewed_at = time
             viewed += [now] if self._gives_view(now) else []
@@ -141,12 +141,16 @@ class Film:
         )
         self.tracker.advance(prepared, foreground, motion.shift if camera_moves else None)
 
-    def _needs_look(self, held: TrackedThing, pace: Pace | None) -> bool:
+    def _needs_view(self, held: TrackedThing, feedback: Feedback) -> bool:
+        """A lesson gets as many sides of a quick turn at a station as it does from a file."""
+        pace = FILE_PACE if feedback.learning else self._pace
+        return self._of_pictures or held.needs_view(self._prepared.time, pace, feedback.steady)
+
+    def _needs_look(self, held: TrackedThing, feedback: Feedback) -> bool:
         """A robot takes its aim from a showing's first boxes."""
-        time, is_robot = self._prepared.time, self.gaze.has_head or self._prepared.depth is not None
-        if self._of_pictures or (is_robot and pace is None):
-            return True
-        return held.needs_view(time, pace) or held.is_stale(time)
+        is_robot = self.gaze.has_head or self._prepared.depth is not None
+        is_due = self._needs_view(held, feedback) or held.is_stale(self._prepared.time)
+        return is_due or (is_robot and not feedback.steady)
 
     def _scan_pauses(self) -> tuple[float, Expected | None]:
         """The least pause between two scans, and where things may change without any news."""

@@ -98,6 +98,9 @@ class HoldingParameters:
     """The probability that a thing which moves in a hand is shown."""
     least_travel: float = 1.5
     """Map pixels that it must have moved for that. Raise it, and a pick-up is noticed later."""
+    brush_seconds: float = 0.39
+    """A hand that is gone sooner has only passed over it. Raise it, and what is put down quickly
+    cannot be named as "this"."""
     usual_size: float = 0.15
     """A share of the frame's shorter side. A smaller thing needs more evidence. Raise it, and fewer
     gaps between fingers and fewer small things are held."""
@@ -196,6 +199,8 @@ class TrackingParameters:
 class Pace:
     """Seconds between views that are not urgent. Raise them for less work and older answers."""
 
+    alert: float
+    """Every frame is described for this long after a thing is taken up or changes suddenly."""
     shortest: float
     longest: float
     growth: float
@@ -210,9 +215,9 @@ class Pace:
         return min(max(self.growth * calm_seconds, self.shortest), self.longest)
 
 
-LIVE_PACE = Pace(shortest=0.89, longest=2.9, growth=3, clutter=0.59, beside_held=2.9)
+LIVE_PACE = Pace(alert=0, shortest=0.89, longest=2.9, growth=3, clutter=0.59, beside_held=2.9)
 """Memory asks a station for more views as soon as one does not fit."""
-FILE_PACE = Pace(shortest=0.16, longest=0.89, growth=0.9, clutter=0, beside_held=0)
+FILE_PACE = Pace(alert=0.3, shortest=0.16, longest=0.89, growth=0.5, clutter=0, beside_held=0)
 """A file is judged only at its end, and may end at any time."""
 WINDOWS, GATE = WindowParameters(), GateParameters()
 HOLDING, TRACKING = HoldingParameters(), TrackingParameters()

@@ -112,7 +112,7 @@ class Station:
 
     def __init__(self, calibration=None, head=None, mode="film", is_file=False, **settings):
         self.loop = Loop(StationSettings(**settings), "run", calibration, head, mode, is_file)
-        self.is_file = is_file
+        self.is_file, self.learning = is_file, False
         self.frames, self.steady, self.lacking, self.counting = 0, False, [], False
 
     @property
@@ -122,7 +122,11 @@ class Station:
     def see(self, picture, shown=None, depth=None, *, drawn=None, **truth):
         frame = Frame(picture, self.time, depth, None if depth is None else LENS, box=drawn)
         feedback = Feedback(
-            station="main", steady=self.steady, lacking=self.lacking, counting=self.counting
+            station="main",
+            learning=self.learning,
+            steady=self.steady,
+            lacking=self.lacking,
+            counting=self.counting,
         )
         truth = Truth(shown, **truth)
         step = tracked(frame, self.loop, truth, feedback)

@@ -31,7 +31,7 @@ def test_a_moving_object_is_carried_to_where_it_is_between_few_views(station):
 
 def test_a_showing_that_is_not_steady_is_described_five_times_a_second(station):
     station.steady = False
-    steps = station.hold(2, THING)
+    steps = station.hold(2, THING)[4:]
     assert all(step.is_on(THING) for step in steps)
     assert all(one.is_viewed != after.is_viewed for one, after in pairwise(steps))
 
@@ -48,7 +48,16 @@ def test_a_swap_is_seen_from_its_first_frame_on(station, wait, change):
     }[change]
     assert station.see(after, THING, hand=HAND).is_viewed
     station.steady = station.is_file  # only a station hears of memory's doubt
-    assert sum(step.is_viewed for step in station.watch(0.4, after, THING, hand=HAND)) == 2
+    viewed = [step.is_viewed for step in station.watch(0.2, after, THING, hand=HAND)]
+    assert viewed == [station.is_file, True]
+
+
+def test_a_lesson_gets_each_frame_of_a_quick_turn(station):
+    station.steady, station.learning = False, True
+    for side in range(5):
+        turned = room_with()
+        turned[area(THING)] = texture(side + 1, *THING[2:], grain=8)
+        assert station.see(turned, THING, hand=HAND).is_viewed
 
 
 def test_a_thing_that_was_lost_for_a_moment_is_described_as_soon_as_it_is_back(station):

@@ -36,7 +36,8 @@ class MadeUpLoop:
         if not thing:
             return Tracked(view=View(header=header))
         view = View(header=header, tracks=[track_of(self.track, "held")])
-        pause = FILE_PACE.pause(self.viewed_at - self.changed_at)
+        calm_for = self.viewed_at - self.changed_at
+        pause = 0 if calm_for < FILE_PACE.alert else FILE_PACE.pause(calm_for)
         if feedback and feedback.steady and time - self.viewed_at < pause:
             return Tracked(view=view)
         self.viewed_at = time

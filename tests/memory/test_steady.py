@@ -21,6 +21,7 @@ def test_a_showing_is_steady_only_after_its_answer_and_never_in_a_lesson_or_in_d
     assert desk.show("pen", range(30, 50)).steady
     desk.name("pen")
     assert not desk.show("pen", range(50, 100)).steady
+    assert desk.memory.stations["main"].feedback().learning
 
 
 def test_a_carried_frame_moves_the_outline_and_keeps_the_answer(desk):

@@ -36,11 +36,11 @@ def play(desk, watcher, act, start, seconds):
     ("first", "second"), [("red cup", "blue box"), ("red cup", "green cup"), ("red can", "red cup")]
 )
 def test_no_view_of_the_second_object_is_stored_as_the_first(desk, watcher, first, second):
-    seen = play(desk, watcher, f"{first}>{second}:8", start=2.5, seconds=3.8)
+    seen = play(desk, watcher, f"{first}>{second}:8", start=2.5, seconds=3.6)
     seconds = {detection.picture for name, detection, _ in seen if name == second}
     assert len(seconds) > RATE
     assert not seconds & stored_pictures(desk, "first")
-    assert desk.percept().showing not in {showing for name, _, showing in seen if name == first}
+    assert desk.percept().showing != seen[RATE - 1][2]
     assert desk.percept().lesson is None
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -62,8 +60,9 @@ def test_what_the_station_knows_as_its_room_is_not_shown(vision):
 def test_the_outline_is_the_objects_in_any_room_and_hand(vision, take, stereo):
     options = {"take": take, "stereo": stereo, "count": 4}
     name = scenes.NAMES[take]
-    slowed = [replace(each, time=2 * each.time) for each in scenes.frames(name, **options)]
-    views = views_of(vision, slowed, scenes.calibration() if stereo else None)  # each is described
+    views = views_of(
+        vision, scenes.frames(name, **options), scenes.calibration() if stereo else None
+    )
     overlaps = []
     for view, shot in zip(views, scenes.shots(name, **options), strict=True):
         truth, found = shot.object_mask > 0, np.zeros(shot.object_mask.shape, np.uint8)

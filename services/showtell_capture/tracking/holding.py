@@ -37,7 +37,9 @@ class Holding:
 
     def settle(self, track: TrackedThing, elapsed: float) -> None:
         """At the end of each frame."""
-        track.held_for += elapsed * (track.state == "held" and track.lost_at is None)
+        if track.state == "held" and track.lost_at is None:
+            track.held_for += elapsed
+            track.handled_for += elapsed * (track.is_touched or not track.is_still)
         is_furniture = not track.has_moved and track.busy_for >= TRACKING.rest_seconds
         if track.state == "held" and self._evidence(track) < HOLDING.keep_evidence:
             self.release(track)
@@ -47,15 +49,13 @@ class Holding:
         elif is_furniture:
             track.state = "found"
         elif track.state == "held" and track.rests and not track.is_touched:
-            was_brushed = track.has_moved and track.held_for < TRACKING.rest_seconds
-            track.state = "found" if was_brushed else "placed"
+            track.state = "found" if track.has_moved and track.was_brushed else "placed"
         if track.rests and track.state != "held":
             track.shown = 0  # or a mere shadow would make it held again
 
     @staticmethod
     def release(track: TrackedThing) -> None:
-        was_carried = track.has_moved and track.held_for >= TRACKING.rest_seconds
-        track.state = "placed" if was_carried else "found"
+        track.state = "placed" if track.has_moved and not track.was_brushed else "found"
 
     def _is_offered(self, track: TrackedThing) -> bool:
         if self._is_zone:

@@ -31,7 +31,8 @@ class TrackedThing:
         """In the present frame. None while it is hidden."""
         self.busy_for = 0.0
         """For how long it has been still while something else moved."""
-        self.held_for = 0.0
+        self.held_for = self.handled_for = 0.0
+        """For how long it has been held, and how much of that it was touched or moving."""
         self.lost_at: float | None = None
         self.views = 0
         self.viewed_at, self._viewed = -math.inf, first
@@ -58,6 +59,11 @@ class TrackedThing:
     @property
     def is_hidden(self) -> bool:
         return self.lies and (self.lost_at is not None or self.is_still is None)
+
+    @property
+    def was_brushed(self) -> bool:
+        """It was held too briefly to have been shown."""
+        return self.held_for < TRACKING.rest_seconds or 0 < self.handled_for < HOLDING.brush_seconds
 
     @property
     def is_only_shifted(self) -> bool:
@@ -144,12 +150,14 @@ class TrackedThing:
         trust = 0 if stirs or self._likeness < least else looked_at - self.changed_at
         return time - looked_at >= min(max(trust, TRACKING.doubt_seconds), TRACKING.look_seconds)
 
-    def needs_view(self, time: float, pace: Pace | None) -> bool:
-        """`pace` is None unless the showing is steady. A vector costs more than all else."""
+    def needs_view(self, time: float, pace: Pace, is_steady: bool) -> bool:
+        """A vector costs more than all else."""
         pause = TRACKING.least_view_seconds
-        if pace and self.changed_at > self.viewed_at:
+        if pace.alert and self.viewed_at - self.changed_at < pace.alert:
+            return True
+        if is_steady and self.changed_at > self.viewed_at:
             pause *= self._calm_for < pause  # what flickers all the time has to wait
-        elif pace and self.measured.likeness(self._viewed) >= TRACKING.same_side:
+        elif is_steady and self.measured.likeness(self._viewed) >= TRACKING.same_side:
             pause = pace.pause(self._calm_for)
         return time - self.viewed_at >= pause
 

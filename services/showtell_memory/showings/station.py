@@ -95,10 +95,12 @@ class StationMemory:
         tracks = self._view.tracks if self._view else []
         lacking = [each.id for each in tracks if each.state != "held" and each.id not in clear]
         run = self._view.header.run if self._view else None
+        lesson = self.showing.lesson if self.showing else None
         return Feedback(
             station=self.name,
             run=run,
             steady=self._is_steady(),
+            learning=bool(lesson and lesson.learning),
             lacking=lacking,
             counting=self.kit.needs_searches,
         )
