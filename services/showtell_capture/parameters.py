@@ -58,10 +58,7 @@ class GateParameters:
     scan_seconds: float = 0.19
     """Between two scans of a changing scene. Raise it for less work, and later first names."""
     holding_scan_seconds: float = 0.95
-    """The same while someone handles a thing, or while only people and an untouched held thing
-    change. Raise it, and a wrong choice lasts."""
-    handled_scan_seconds: float = 2.9
-    """The same while only people and the thing that they handle change."""
+    """The same while only the held thing and people change. Raise it, and a wrong choice lasts."""
     smallest_scan: float = 0.6
     """A share of the frame's shorter side. Raise it for more surroundings and coarser masks."""
     idle_seconds: float = 3.0
@@ -197,27 +194,33 @@ class TrackingParameters:
 
 @dataclass(frozen=True)
 class Pace:
-    """Seconds between views that are not urgent. Raise them for less work and older answers."""
+    """Seconds between looks that are not urgent. Raise them for less work and older answers."""
 
     alert: float
     """Every frame is described for this long after a thing is taken up or changes suddenly."""
     shortest: float
     longest: float
     growth: float
-    """A steady showing's pause is so many times as long as the thing has gone without a sudden
-    change, within those two limits."""
+    """A steady showing's pause is so many times as long as the thing has been calm beyond `alert`,
+    within those two limits."""
     clutter: float
     """Between any two things that have always lain there, while someone is busy."""
     beside_held: float
     """The same while a thing is held."""
+    scan_patience: float
+    """The pauses between scans are so many times as long while someone handles a thing."""
 
     def pause(self, calm_seconds: float) -> float:
-        return min(max(self.growth * calm_seconds, self.shortest), self.longest)
+        return min(max(self.growth * (calm_seconds - self.alert), self.shortest), self.longest)
 
 
-LIVE_PACE = Pace(alert=0, shortest=0.89, longest=2.9, growth=3, clutter=0.59, beside_held=2.9)
+LIVE_PACE = Pace(
+    alert=0, shortest=0.89, longest=2.9, growth=3, clutter=0.59, beside_held=2.9, scan_patience=5
+)
 """Memory asks a station for more views as soon as one does not fit."""
-FILE_PACE = Pace(alert=0.3, shortest=0.16, longest=0.89, growth=0.5, clutter=0, beside_held=0)
+FILE_PACE = Pace(
+    alert=0.3, shortest=0, longest=0.89, growth=1, clutter=0, beside_held=0, scan_patience=1
+)
 """A file is judged only at its end, and may end at any time."""
 WINDOWS, GATE = WindowParameters(), GateParameters()
 HOLDING, TRACKING = HoldingParameters(), TrackingParameters()

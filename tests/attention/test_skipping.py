@@ -80,4 +80,4 @@ def test_a_thing_that_lies_under_a_hand_is_not_searched_for_in_every_frame(stati
     station.steady = steady
     steps = station.watch(3, room_with(THING), THING, hand=HAND)
     assert all(step.is_on(THING) for step in steps)
-    assert sum(len(step.asked) for step in steps) <= (4 if steady else 15)
+    assert sum(len(step.asked) for step in steps) <= (6 if steady else 15)

@@ -36,8 +36,7 @@ class MadeUpLoop:
         if not thing:
             return Tracked(view=View(header=header))
         view = View(header=header, tracks=[track_of(self.track, "held")])
-        calm_for = self.viewed_at - self.changed_at
-        pause = 0 if calm_for < FILE_PACE.alert else FILE_PACE.pause(calm_for)
+        pause = FILE_PACE.pause(self.viewed_at - self.changed_at)
         if feedback and feedback.steady and time - self.viewed_at < pause:
             return Tracked(view=view)
         self.viewed_at = time
