@@ -161,9 +161,9 @@ class Film:
         people = self.tracker.people
         around = held.box.grown(WINDOWS.close_margin).scaled(self._prepared.scale)
         where = dilated(people, 6) | around.mask(people.shape)
-        is_handled = held.is_touched or (held.has_moved and not held.is_still)
-        patience = self._pace.scan_patience if is_handled else 1
-        return patience * GATE.scan_seconds, Expected(where, patience * GATE.holding_scan_seconds)
+        if held.is_touched or (held.has_moved and not held.is_still):
+            return self._pace.scan, Expected(where, self._pace.expected_scan)
+        return GATE.scan_seconds, Expected(where, GATE.holding_scan_seconds)
 
     def _scan(self, window: Region) -> Steps[None]:
         self.tracker.take_scan((yield from self.windows.scan(window, WINDOWS.scan_patches)))

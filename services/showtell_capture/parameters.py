@@ -207,19 +207,34 @@ class Pace:
     """Between any two things that have always lain there, while someone is busy."""
     beside_held: float
     """The same while a thing is held."""
-    scan_patience: float
-    """The pauses between scans are so many times as long while someone handles a thing."""
+    scan: float
+    expected_scan: float
+    """These replace `scan_seconds` and `holding_scan_seconds` while someone handles a thing."""
 
     def pause(self, calm_seconds: float) -> float:
         return min(max(self.growth * (calm_seconds - self.alert), self.shortest), self.longest)
 
 
 LIVE_PACE = Pace(
-    alert=0, shortest=0.89, longest=2.9, growth=3, clutter=0.59, beside_held=2.9, scan_patience=5
+    alert=0,
+    shortest=0.89,
+    longest=2.9,
+    growth=3,
+    clutter=0.59,
+    beside_held=2.9,
+    scan=0.95,
+    expected_scan=2.9,
 )
 """Memory asks a station for more views as soon as one does not fit."""
 FILE_PACE = Pace(
-    alert=0.3, shortest=0, longest=0.89, growth=1, clutter=0, beside_held=0, scan_patience=1
+    alert=0.3,
+    shortest=0,
+    longest=0.89,
+    growth=1,
+    clutter=0,
+    beside_held=0,
+    scan=0.19,
+    expected_scan=0.95,
 )
 """A file is judged only at its end, and may end at any time."""
 WINDOWS, GATE = WindowParameters(), GateParameters()
