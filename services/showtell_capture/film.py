@@ -79,8 +79,8 @@ class Film:
             if feedback.counting:
                 self._searches.note_change(time)
         is_due = held and self._needs_look(held, feedback)
-        was_lost = held and held.lost_at is not None
-        if held and is_due and not (yield from self._follow(held)) and not (window or was_lost):
+        may_scan = not window and (self._pace.alert or not held or held.lost_at is None)
+        if held and is_due and not (yield from self._follow(held)) and may_scan:
             yield from self._scan(window := self._field)
             if held.measured_at == time:
                 yield from self._follow(held)
@@ -248,8 +248,8 @@ class Film:
             each.viewed_at < begun and unheld.awaits_view(each) for each in self.tracker.tracks
         ):
             searches.finish()
-        viewed = []
-        for track in unheld.due(self.tracker.tracks, time, feedback.lacking, time - self._busy_at):
+        viewed, calm_for = [], time - self._busy_at if searches.begun_at is None else math.inf
+        for track in unheld.due(self.tracker.tracks, time, feedback.lacking, calm_for):
             track.viewed_at = time
             is_there = (yield from self._follow(track)) or track.is_still
             if is_there and unheld.is_worth_a_view(track):

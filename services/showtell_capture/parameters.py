@@ -197,7 +197,8 @@ class Pace:
     """Seconds between looks that are not urgent. Raise them for less work and older answers."""
 
     alert: float
-    """Every frame is described for this long after a thing is taken up or changes suddenly."""
+    """Every frame is described for this long after a thing is taken up or changes suddenly. If it
+    is not 0, each frame is also scanned while the thing is lost."""
     shortest: float
     longest: float
     growth: float

@@ -2,6 +2,7 @@
 
 from itertools import groupby, pairwise
 
+import cv2
 import numpy as np
 import pytest
 
@@ -81,3 +82,41 @@ def test_a_thing_that_lies_under_a_hand_is_not_searched_for_in_every_frame(stati
     steps = station.watch(3, room_with(THING), THING, hand=HAND)
     assert all(step.is_on(THING) for step in steps)
     assert sum(len(step.asked) for step in steps) <= (6 if steady else 15)
+
+
+@pytest.mark.parametrize("start", [1.0, 1.5, 2.0])
+def test_a_thing_that_changes_slowly_is_described_before_it_rests(station, start):
+    station.hold(start, THING)
+    other = texture(7, *THING[2:], grain=8)
+    for frame in range(10):
+        box = (130 + 2 * (frame % 2), *THING[1:])
+        picture = room_with(box)
+        picture[area(box)] = cv2.addWeighted(
+            picture[area(box)], 0.9 - frame / 10, other, 0.1 + frame / 10, 0
+        )
+        last = station.see(picture, box, hand=HAND)
+    assert any(step.is_viewed for step in [last, *station.watch(1, picture, box, hand=HAND)])
+
+
+def test_a_count_does_not_wait_for_clutter_to_take_turns():
+    lying = [(5 + 38 * column, top, 26, 26) for top in (5, 42) for column in range(8)]
+    station = Station()
+    station.steady = station.counting = True
+    for frame in range(10 * RATE):
+        box = (130 + 6 * (frame % 2), 100, 60, 50)
+        step = station.see(room_with(*lying, box), box, hand=(box[0], 150, 60, 90), loose=lying)
+    assert step.view.coverage.state == "ready" and len(step.view.tracks) == 17
+
+
+def test_a_camera_that_pans_has_each_thing_described():
+    wide = texture(3, 1600, 240).copy()
+    things = [(340 + 45 * at, 30 + 60 * (at % 3), 30, 30) for at in range(12)]
+    for at, box in enumerate(things):
+        wide[area(box)] = texture(200 + at, 30, 30, grain=6)
+    station, described = Station(), set()
+    for left in range(0, 900, 16):
+        loose = [(box[0] - left, *box[1:]) for box in things if 0 <= box[0] - left <= 290]
+        step = station.see(wide[:, left : left + 320].copy(), loose=loose)
+        tracks = (each for each in step.view.tracks if each.id in step.described)
+        described |= {round((each.box[0] + left - 340) / 45) for each in tracks}
+    assert described == set(range(12))

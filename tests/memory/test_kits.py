@@ -121,6 +121,13 @@ def test_a_held_thing_that_outruns_the_mask_of_people_is_not_hidden_once_it_is_l
     assert bench.watch(*lying, people=person_at(7, 15)).counts == KIT
 
 
+def test_a_tool_that_is_taken_and_outruns_the_mask_of_people_goes_missing(bench):
+    rest = None, "screw", "screw"
+    bench.watch(*rest, seconds=1, held="drill", people=person_at(0, 7))
+    bench.watch(*rest, seconds=0.4, held="drill", held_at=15, people=person_at(7))
+    assert bench.watch(*rest, seconds=8, people=person_at(7, 15)).kit.missing == {"drill": 1}
+
+
 def test_a_twin_that_comes_and_goes_does_not_take_a_hidden_thing_with_it(bench):
     things, person = (None, "screw", "screw"), person_at(0)
     for found, held, drills in [("drill", None, 2), (None, "drill", 1)]:

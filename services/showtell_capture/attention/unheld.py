@@ -23,7 +23,10 @@ class Unheld:
     def due(
         self, tracks: Sequence[TrackedThing], time: float, lacking: Collection[int], calm_for: float
     ) -> list[TrackedThing]:
-        """While someone is busy, the clutter that has always lain there takes turns."""
+        """While someone is busy, the clutter that has always lain there takes turns.
+
+        A search is not kept waiting, so `calm_for` is infinite while one is open.
+        """
         is_holding = any(each.state == "held" for each in tracks)
         due = [each for each in tracks if self._needs_view(each, time, each.id in lacking)]
         due.sort(key=lambda each: (each.viewed_at, -each.score))
@@ -60,4 +63,6 @@ class Unheld:
 
 def _is_news(track: TrackedThing, is_holding: bool) -> bool:
     """A hand's shadow makes the things beside it seem to move again and again."""
-    return track.state == "placed" or (track.has_moved and not (is_holding and track.views))
+    is_panned_over = not track.rests and track.is_still is False and not track.has_moved
+    is_moving = track.has_moved or is_panned_over
+    return track.state == "placed" or (is_moving and not (is_holding and track.views))

@@ -155,6 +155,8 @@ class TrackedThing:
         pause = TRACKING.least_view_seconds
         if pace.alert and self.viewed_at - self.changed_at < pace.alert:
             return True
+        if self.viewed_at < self.moved_at <= time - TRACKING.rest_seconds / 2:
+            return True  # once it rests in the hand, it gets no view any more
         if is_steady and self.changed_at > self.viewed_at:
             pause *= self._calm_for < pause  # what flickers all the time has to wait
         elif is_steady and self.measured.likeness(self._viewed) >= TRACKING.same_side:

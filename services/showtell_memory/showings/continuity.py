@@ -14,14 +14,15 @@ from showtell_memory.showings.sensory import SensoryMemory
 from showtell_proto.base import Vector
 from showtell_proto.sight import Detection
 
+SPARED_SECONDS = 0.35
+"""After a longer pause in which capture spared views, a jump says nothing of the usual ones."""
+
 # A change to any of these calls for a new calibration.
 NEIGHBOURS = 12
 JUMP_SECONDS = 0.09
 """A jump is the change over at least this long, so that it is the same at any frame rate."""
 RECENT_SECONDS = 1.0
 """It is measured against the jumps of this last stretch of time."""
-SPARED_SECONDS = 0.35
-"""After a longer pause in which capture spared views, a jump says nothing of the usual ones."""
 FLOORS = np.array([NOISE_FLOOR, 0.03])
 """For the whole vector and for its colours, which are steadier."""
 FIRST_JUMPS, LEAST_JUMPS = np.array([[0.5, 0.1], [0.25, 0.03]])

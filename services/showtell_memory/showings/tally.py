@@ -18,6 +18,8 @@ GONE_SECONDS = 2.0
 """A place must be empty for this long. Raise it, and things are missed later."""
 HANDOVER_SECONDS = 2.0
 """A held thing without a name may be one that vanished up to this long after it was picked up."""
+OUTRUN_SECONDS = 1.2
+"""A hand may outrun the mask of people for this long, until capture's next close look."""
 DESCRIBING_SECONDS = 30.0
 """After a start, a track that has no view yet holds up the count for at most this long."""
 REACH = 1.4
@@ -46,6 +48,7 @@ class Counted:
     showing: str | None = None
     """In which it was last seen."""
     is_seen: bool = False
+    handled_at: float = -math.inf
     was_carried: bool = False
     """It was held or put down, and so may have come from another place."""
     covered: list[Box] = field(default_factory=list)
@@ -123,9 +126,10 @@ class Tally:
                 self.things.append(found)
             found.see(each.track, time)
             found.was_carried |= track.state != "found"
-            # In a bench zone, what lies there is "held" too. A hand outruns the mask of people.
-            has_stayed = found.has_lain or _is_same_place(found.box, each.box)
-            if track.state != "held" or (has_stayed and not _is_touched(each.box, view)):
+            if track.state == "held" and _is_touched(each.box, view):
+                found.handled_at = time
+            # In a bench zone, what lies there is "held" too.
+            if track.state != "held" or time - found.handled_at > OUTRUN_SECONDS:
                 found.box, found.has_lain = each.box, True
 
     def _reunite(self, view: View) -> None:
