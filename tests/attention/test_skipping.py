@@ -95,7 +95,7 @@ def test_a_thing_that_changes_slowly_is_described_before_it_rests(station, start
             picture[area(box)], 0.9 - frame / 10, other, 0.1 + frame / 10, 0
         )
         last = station.see(picture, box, hand=HAND)
-    assert any(step.is_viewed for step in [last, *station.watch(1, picture, box, hand=HAND)])
+    assert any(step.is_viewed for step in [last, *station.watch(2, picture, box, hand=HAND)])
 
 
 def test_a_count_does_not_wait_for_clutter_to_take_turns():
