@@ -44,7 +44,7 @@ class TrackedThing:
         """When the detector last searched for it."""
         self.cut_at = math.inf
         """Since when the field's edge has cut it off."""
-        self._likeness, self._travel = 1.0, 0j
+        self._likeness, self._travel, self._unmatched_at = 1.0, 0j, -math.inf
         self._steps: deque[float] = deque(maxlen=8)
         self.move_to(first, prepared, foreground)
 
@@ -127,6 +127,8 @@ class TrackedThing:
             self.box = place.scaled(1 / prepared.scale)
             self._travel += complex(place.x - expected.x, place.y - expected.y)
         if self.state == "held":
+            if self._likeness < TRACKING.least_likeness:
+                self._unmatched_at = prepared.time
             self.moved_at = prepared.time if self.is_still is False else self.moved_at
             step = colour_step(before, prepared, self.box.scaled(prepared.scale))
             usual = median(self._steps or [step])
@@ -153,7 +155,8 @@ class TrackedThing:
     def needs_view(self, time: float, pace: Pace, is_steady: bool) -> bool:
         """A vector costs more than all else."""
         pause = TRACKING.least_view_seconds
-        if pace.alert and self.viewed_at - self.changed_at < pace.alert:
+        is_unmatched = self._unmatched_at > self.viewed_at
+        if pace.alert and (is_unmatched or self.viewed_at - self.changed_at < pace.alert):
             return True
         if self.viewed_at < self.moved_at <= time - TRACKING.rest_seconds / 2:
             return True  # once it rests in the hand, it gets no view any more
