@@ -198,7 +198,7 @@ class Pace:
 
     alert: float
     """Every frame is described for this long after a thing is taken up or changes suddenly. If it
-    is not 0, so is each in which the thing matches nowhere, and each is scanned while it is lost."""
+    is not 0, so is each in which the thing matches nowhere, and a lost one has each scanned."""
     shortest: float
     longest: float
     growth: float

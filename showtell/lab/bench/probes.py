@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
+from showtell.lab.bench.film import RATE
 from showtell_capture.live import LiveLoop
 from showtell_capture.loop import Loop
 from showtell_common.bus.node import Node
@@ -82,7 +83,7 @@ class FastCamera(Node):
     def tick(self, now: float) -> None:
         self._live.advance()
         if self._shutter.due(now):
-            place = int(now / self._frames[1].time) % len(self._frames)
+            place = int(now * RATE) % len(self._frames)
             self._newest = Frame(self._frames[place].image, now)
         if (frame := self._newest) and not self._live.is_busy:
             self._newest, self._seq = None, self._seq + 1
