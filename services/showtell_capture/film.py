@@ -9,7 +9,6 @@ from showtell_capture.attention.motion import Motion
 from showtell_capture.attention.room import Room
 from showtell_capture.attention.rulers import Rulers
 from showtell_capture.attention.searches import Searches
-from showtell_capture.attention.unheld import Unheld
 from showtell_capture.attention.windows import Steps, Windows
 from showtell_capture.gaze.control import Gaze
 from showtell_capture.gaze.pan_tilt import PanTiltHead
@@ -18,6 +17,7 @@ from showtell_capture.preprocessor import PreparedFrame
 from showtell_capture.tracking.holding import Holding
 from showtell_capture.tracking.track import TrackedThing
 from showtell_capture.tracking.tracker import Tracker
+from showtell_capture.tracking.unheld import Unheld
 from showtell_common.config.stations import StationSettings
 from showtell_common.imaging.coverage import packed
 from showtell_common.imaging.masks import dilated
