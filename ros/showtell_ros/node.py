@@ -13,7 +13,6 @@ from typing import Any
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -221,9 +220,13 @@ def main() -> None:
     node = Node("showtell")
     try:
         Station(node)
-        with suppress(KeyboardInterrupt, ExternalShutdownException):
+        with suppress(KeyboardInterrupt):
             rclpy.spin(node)
     except Problem as problem:
         sys.exit(str(problem))
+    except Exception:
+        # A signal ends ROS's context, and which error that brings depends on where `spin` was.
+        if rclpy.ok():
+            raise
     finally:
         rclpy.try_shutdown()
