@@ -66,6 +66,8 @@ def test_three_are_named_two_are_exchanged_and_one_is_taken(table_of):
 
     assert table.play(21).name == CUP
     assert table.names() == [BOX, CUP, BOTTLE]
+    # A passing hand may have had it detected anew.
+    (lying,) = (each for each in table.percept.objects if each.track == bottle.track)
     assert (
         ask(table, f"where is my {BOX}?")
         == f"I can see “{BOX}” now, on the left at the station main."
@@ -83,7 +85,7 @@ def test_three_are_named_two_are_exchanged_and_one_is_taken(table_of):
         BOTTLE,
     ]
     assert "seconds ago, on the right" in ask(table, f"where is my {BOTTLE}?")
-    assert table.do(DescribeObject(object=bottle.object)).details.last_seen.box == bottle.box
+    assert table.do(DescribeObject(object=bottle.object)).details.last_seen.box == lying.box
 
     # Each thing has a colour of its own, so a neighbour in a lesson would show.
     for name, channel in {CUP: 2, BOX: 0, BOTTLE: 1}.items():
