@@ -4,13 +4,6 @@ from tests.deploy import containers, image
 from tests.deploy.containers import CUP
 
 
-def pytest_collection_modifyitems(items):
-    """A first build and the start of a system count towards the test that happens to need them."""
-    for item in items:
-        if "site" in item.fixturenames:
-            item.add_marker(pytest.mark.timeout(1200))
-
-
 @pytest.fixture(scope="package")
 def site(tmp_path_factory):
     if reason := image.what_is_missing():
