@@ -12,6 +12,8 @@ from tests.waiting import wait_for
 PATIENCE = 90_000
 """Milliseconds. The limit only keeps a failure from hanging."""
 CUP, BOX, OTHER = scenes.NAMES[:3]
+SLOW_TURN = 80
+"""Frames in a lesson's turn, which takes 8 s. A slow machine sees one frame in a second or two."""
 NOTE_SPEECH = """
     window.spoken = [];
     const speak = speechSynthesis.speak.bind(speechSynthesis);

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from showtell_capture.cameras.sim.table import MOVE_SECONDS
 from showtell_capture.parameters import TRACKING
 from tests import scenes
-from tests.browser.console import BOX, CUP, OTHER, wait_until_later
+from tests.browser.console import BOX, CUP, OTHER, SLOW_TURN, wait_until_later
 from tests.running import showtell, up
 from tests.waiting import wait_for
 
@@ -35,7 +35,7 @@ def keeps_seeing(system):
 
 def test_it_learns_from_the_camera_by_typing_and_recognises_later(chromium, system):
     before = outcomes(system)
-    chromium.put_before_camera(CUP)
+    chromium.put_before_camera(CUP, count=SLOW_TURN)
     tab = chromium.open(system.console, "camera")
     expect(tab.answer).to_have_text("What is this?")
     assert "token" not in tab.page.url

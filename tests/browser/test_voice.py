@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import voices
-from tests.browser.console import BOX, CUP, wait_until_later
+from tests.browser.console import BOX, CUP, SLOW_TURN, wait_until_later
 from tests.running import up
 from tests.waiting import wait_for
 
@@ -45,7 +45,7 @@ def speak(chromium, tab, *sentences):
 
 
 def test_an_object_is_named_by_voice_confirmed_and_announced_later(chromium, system):
-    chromium.put_before_camera(CUP)
+    chromium.put_before_camera(CUP, count=SLOW_TURN)
     put_before_microphone(chromium)
     tab = chromium.open(system.console, "camera", "microphone")
     expect(tab.page.get_by_role("switch", name="Microphone")).to_be_checked()

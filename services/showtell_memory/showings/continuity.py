@@ -43,8 +43,8 @@ class Continuity:
         self.sensory.add(first)
         self._model, self._colours = space.calibration.continuity, space.colouring
         self._start, self._least_jumps = time, np.log(space.unrelated * LEAST_JUMPS + FLOORS)
-        first_jumps = np.log(space.unrelated * FIRST_JUMPS + FLOORS)
-        self._recent = deque([_Fitted(time, first, first_jumps)], maxlen=256)
+        self._first_jumps = np.log(space.unrelated * FIRST_JUMPS + FLOORS)
+        self._recent = deque([_Fitted(time, first, self._first_jumps)], maxlen=256)
         self._was_carried = False
         self._lying = first
         """The last view before a fixed camera. A twin of another size looks just like it."""
@@ -90,6 +90,12 @@ class Continuity:
     def carry(self) -> None:
         """Views are being spared. The larger jump to the next must not make the test lenient."""
         self._was_carried = True
+
+    def skip(self) -> None:
+        """Frames were skipped, so the jumps before them say nothing of the next one."""
+        last = self._recent[-1]._replace(jumps=self._first_jumps)
+        self._recent.clear()
+        self._recent.append(last)
 
     def _usual_jumps(self) -> Vector:
         return np.asarray(np.mean([each.jumps for each in self._recent], axis=0))

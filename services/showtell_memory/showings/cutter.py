@@ -26,6 +26,9 @@ class Timing:
     """The showing ends after this long without an object."""
     longest_view: float = 0.2
     """No single view counts for longer than this, so one faulty mask never ends a showing."""
+    skipped: float = 0.69
+    """Frames this far apart, as a slow machine gives them, do not show how steadily a thing is
+    held. Longer ends more lessons when a still thing is turned, and misses more swaps."""
 
 
 TIMING = Timing()
@@ -74,8 +77,11 @@ class Cutter:
                 self.end()
             return
         view, current = _Timed(detection, time), self._current
+        has_skipped = time - self._seen_at >= TIMING.skipped
         decides_alone, self._has_just_lain, self._seen_at = lies or self._has_just_lain, lies, time
         if current and not decides_alone:
+            if has_skipped:
+                current.continuity.skip()
             self._judge(current, view)
         elif current and not current.doubt and current.continuity.log_odds(*view) > 0:
             current.see(*view)
