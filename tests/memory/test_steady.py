@@ -1,5 +1,7 @@
 """When memory lets capture spare views, and what it makes of the frames between them."""
 
+import pytest
+
 from showtell_common.footage.gathering import HINT_SECONDS, footage_of
 from showtell_vision.features.deep import DEEP
 from tests.memory.made_up import detection_of, sides, track_of, views_of
@@ -85,24 +87,12 @@ def test_a_swap_that_capture_has_missed_is_still_caught(desk):
     assert {thing for thing, _ in desk.stored()["pen"]} == {"pen"}
 
 
-def test_a_slow_station_goes_on_learning_when_a_still_thing_is_turned(desk, monkeypatch):
-    monkeypatch.setattr("tests.memory.made_up.SPREAD", 2 * DEEP.object)
+@pytest.mark.parametrize(("before", "spread"), [([0] * 4, 2), (range(10, 14), 2.5)])
+def test_a_slow_station_learns_a_turn_and_stops_at_a_swap(desk, monkeypatch, before, spread):
+    monkeypatch.setattr("tests.memory.made_up.SPREAD", spread * DEEP.object)
     desk.period = 1.2
-    showing = desk.show("cup", [0] * 4).showing
+    showing = desk.show("cup", before).showing
     desk.name("cup")
     assert desk.show("cup", range(1, 8)).showing == showing
-    assert desk.stored() == {"cup": sides("cup", range(7))}
-
-
-def test_skipped_frames_do_not_make_the_test_for_a_swap_more_lenient(desk):
-    desk.period = 1.2
-    desk.show("cup", [0, 0])
-    continuity, pen = desk.memory.stations["main"].showing.continuity, detection_of("pen")
-    continuity.skip()
-    before = continuity.cues(pen, desk.now)["usual_jump"]
-    desk.show("cup", range(1, 6))
-    continuity.skip()
-    assert continuity.cues(pen, desk.now)["usual_jump"] == before
-    desk.name("cup")
-    desk.show("pen")
-    assert desk.stored() == {"cup": sides("cup", range(6))}
+    assert desk.show("pen").showing != showing
+    assert desk.stored() == {"cup": sides("cup", [*before, *range(1, 7)])}

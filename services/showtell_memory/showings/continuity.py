@@ -92,8 +92,8 @@ class Continuity:
         self._was_carried = True
 
     def skip(self) -> None:
-        """Frames were skipped, so the jumps before them say nothing of the next one."""
-        last = self._recent[-1]._replace(jumps=self._first_jumps)
+        """Frames were skipped, in which a thing that was held still may have been turned."""
+        last = self._recent[-1]._replace(jumps=np.maximum(self._usual_jumps(), self._first_jumps))
         self._recent.clear()
         self._recent.append(last)
 

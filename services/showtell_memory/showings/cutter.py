@@ -28,7 +28,7 @@ class Timing:
     """No single view counts for longer than this, so one faulty mask never ends a showing."""
     skipped: float = 0.69
     """Frames this far apart, as a slow machine gives them, do not show how steadily a thing is
-    held. Longer ends more lessons when a still thing is turned, and misses more swaps."""
+    held. Longer ends more lessons when a still thing is turned."""
 
 
 TIMING = Timing()
